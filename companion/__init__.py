@@ -1,0 +1,1 @@
+"""The games, their records, the service and its page."""

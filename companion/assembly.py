@@ -1,0 +1,127 @@
+"""The one place where the parts are wired together, for a real Pi and for the simulator alike."""
+
+import time
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from companion.records.store import Store, records_path
+from companion.service.devices import Device, failure
+from companion.service.keeper import Keeper
+from companion.service.outputs import Outputs, layout_for
+from companion.service.panel import Panel
+from companion.service.service import Service
+from companion.service.settings import Settings
+from companion.service.shelf import Shelf
+from companion.service.table import Clocks, Table
+from companion.service.trays import HallTray, ReedTray, Tray
+from companion.service.workers import InlineWorker, MakeWorker, thread_worker
+from firmware_bridge.switchboard import Switchboard, usb_picos
+from hardware.drivers.buses import Buses, PiBuses
+from hardware.drivers.buttons import Buttons
+from hardware.drivers.buzzer import Buzzer
+from hardware.drivers.led_layouts import Pixel
+from hardware.drivers.leds import PicoStrip, pwm_strip, spi_strip
+from hardware.drivers.reed_matrix import ReedMatrix
+from hardware.drivers.timer_display import TimerDisplay
+from hardware.model.board import Board
+from hardware.model.board_checks import check_fits_one_pico
+
+GPIO_REMEDY = "Install the pi extra, and add this user to the gpio group."
+REMEDIES = {
+    "spi": "Install the pi extra, turn SPI on in raspi-config, and add this user to the spi group.",
+    "pwm": 'The PWM pin needs root and clashes with analogue audio; wire the LEDs to GPIO10 and use driver = "spi".',
+    "timer": "Install the pi extra, turn I2C on in raspi-config, and check the display's four wires.",
+}
+
+
+class Ground(NamedTuple):
+    """Everything that differs between a Pi and a simulation."""
+
+    buses: Buses
+    serial_devices: Callable[[], Iterable[str]]
+    clocks: Clocks
+    make_worker: MakeWorker
+    store: Store
+    shelf: Shelf
+    rng: Random
+    simulated: bool
+
+
+def system_clocks() -> Clocks:
+    return Clocks(lambda: time.perf_counter() * 1000, lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+
+
+def real_ground(board: Board, settings: Settings, folder: Path) -> Ground:
+    return Ground(
+        buses=PiBuses(settings.panel.gpio, folder),
+        serial_devices=(lambda: settings.tray.ports) if settings.tray.ports else usb_picos,
+        clocks=system_clocks(),
+        make_worker=thread_worker,
+        store=Store(records_path(folder, simulated=False)),
+        shelf=Shelf(folder / "calibrations", board),
+        rng=Random(),
+        simulated=False,
+    )
+
+
+def assemble(board: Board, settings: Settings, ground: Ground) -> Service:
+    now_ms, buses = ground.clocks.now_ms, ground.buses
+    trays, switchboard = _trays(board, settings, ground)
+    layout = layout_for(board, settings.leds)
+    panel = settings.panel
+    timer: Device[str] = Device(
+        "timer display", REMEDIES["timer"], lambda: TimerDisplay(buses.board.I2C()), ground.make_worker()
+    )
+    buzzer: Device[int] = Device("buzzer", GPIO_REMEDY, lambda: Buzzer(buses.pin_factory), ground.make_worker())
+    strips = _strips(settings, ground, trays, len(layout.places))
+    outputs = Outputs(layout, settings.leds, strips, timer if panel.timer else None, buzzer if panel.buzzer else None)
+    keeper = Keeper(ground.store, ground.make_worker())
+    table = Table(board, trays, keeper, ground.clocks, ground.rng, ground.simulated)
+    service = Service(table, outputs, keeper, switchboard, ground.make_worker(), now_ms)
+    if panel.buttons:
+        try:
+            service.pollers.append(Panel(service, Buttons(buses.pin_factory, now_ms)).poll)
+        except Exception as error:  # noqa: BLE001 - each GPIO back end fails in its own way
+            service.standing_problems.append(failure("buttons", error, GPIO_REMEDY))
+    return service
+
+
+def _trays(board: Board, settings: Settings, ground: Ground) -> tuple[list[Tray], Switchboard | None]:
+    wanted = settings.tray
+    if wanted.kind == "none":
+        return [], None
+    if wanted.kind == "reed":
+        return [ReedTray(board, ground.shelf, lambda: ReedMatrix(ground.buses.pin_factory))], None
+    check_fits_one_pico(board)
+    ids = [tray_id.lower() for tray_id in wanted.ids] + [None] * (wanted.trays - len(wanted.ids))
+    trays = [HallTray(board, ground.shelf, tray_id) for tray_id in ids]
+
+    def tray_for(tray_id: str) -> HallTray | None:
+        """A tray keeps its place for good; a new one takes the first place that was never filled."""
+        return next((tray for known in (tray_id, None) for tray in trays if tray.tray_id == known), None)
+
+    return [*trays], Switchboard(board.channel_count, ground.clocks.now_ms, ground.serial_devices, tray_for, len(trays))
+
+
+def _strips(settings: Settings, ground: Ground, trays: list[Tray], count: int) -> list[Device[list[Pixel]] | None]:
+    """The first board's LEDs hang on the Pi or on its Pico; those of further boards always on their Picos."""
+    driver = settings.leds.driver
+    strips: list[Device[list[Pixel]] | None] = [
+        Device("LEDs", "", partial(PicoStrip, tray.send_pixels), InlineWorker())
+        if isinstance(tray, HallTray) and driver != "none"
+        else None
+        for tray in trays
+    ]
+    if driver == "spi":
+        strips[:1] = [
+            Device("LEDs", REMEDIES[driver], lambda: spi_strip(ground.buses.board.SPI(), count), ground.make_worker())
+        ]
+    elif driver == "pwm":
+        strips[:1] = [
+            Device("LEDs", REMEDIES[driver], lambda: pwm_strip(ground.buses.board, count), ground.make_worker())
+        ]
+    return strips

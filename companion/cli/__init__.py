@@ -1,0 +1,29 @@
+"""The `pajaggle` command. Each command imports what it needs when it runs, so that all of them start quickly."""
+
+import os
+import sys
+
+import click
+
+from companion.cli import games, play, sensing
+from hardware.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="pajaggle-companion")
+def pajaggle() -> None:
+    """A timer and referee for Pajaggle. To try it without hardware: pajaggle play --sim"""
+
+
+for module in (play, games, sensing):
+    for command in module.COMMANDS:
+        pajaggle.add_command(command)
+
+
+def main() -> None:
+    # The matrices here are tiny; a pool of BLAS threads only costs start-up time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        pajaggle(prog_name="pajaggle")
+    except InputError as error:
+        sys.exit(f"pajaggle: {error}")

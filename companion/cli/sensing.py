@@ -1,0 +1,130 @@
+"""Recordings, and what can be made from them."""
+
+from pathlib import Path
+
+import click
+
+from companion.cli.options import FILE, board_option, json_option, print_json, warn
+
+
+@click.command()
+@board_option
+@click.option("--empty", type=FILE, required=True, help="A recording of the still, empty board.")
+@click.option("--solved", type=FILE, required=True, help="A recording with every piece seated, face up.")
+@click.option("--lit", type=FILE, help="The solved board again, with all LEDs on.")
+@click.option("--output", type=FILE, required=True, help="Where to write the calibration.")
+@json_option
+def calibrate(
+    board_file: Path | None, empty: Path, solved: Path, lit: Path | None, output: Path, as_json: bool
+) -> None:
+    """Write a calibration from two recordings. A live tray is calibrated on the page, or with the buttons."""
+    import msgspec
+
+    from hardware.files import about, load_board, write_json
+    from hardware.model.board_checks import check_hall_ready
+    from hardware.recording import read_still
+    from hardware.sensing import calibrate as calibrating
+
+    board = load_board(board_file)
+    check_hall_ready(board)
+    scans = [read_still(path, board.channel_count) for path in (empty, solved, lit) if path]
+    with about(Path(f"{empty} and {solved}")):
+        made = calibrating.calibrate(board, *scans)
+    write_json(output, made)
+    if as_json:
+        print_json(msgspec.to_builtins(made))
+        return
+    spread, (x, y) = made.tolerances, made.offset_mm
+    click.echo(
+        f"{made.summary} The tray is offset by {x:+.2f}, {y:+.2f} mm, and its noise is {made.noise:.1f} codes.\n"
+        f"Spread: strength {spread.strength:.0%}, depth {spread.depth_mm:.2f} mm, drilling {spread.drilling_mm:.2f} mm."
+    )
+    for finding in made.findings:
+        click.echo(f"{'SAFETY: ' * finding.safety}{finding.problem} {finding.remedy}")
+
+
+@click.command()
+@click.argument("recording", type=FILE)
+@board_option
+@click.option("--calibration", "calibration_file", type=FILE, required=True)
+@click.option(
+    "--through-link", is_flag=True, help="Pass the scans through the firmware's filter and a serial port first."
+)
+@json_option
+def replay(recording: Path, board_file: Path | None, calibration_file: Path, through_link: bool, as_json: bool) -> None:
+    """Run the detector over a RECORDING and print its events."""
+    import msgspec
+
+    from hardware.files import about, load_board, parse_json, read_text
+    from hardware.recording import read_scans
+    from hardware.sensing.calibration import FORMAT, Calibration
+    from hardware.sensing.detector import Detector
+
+    board = load_board(board_file)
+    with about(calibration_file):
+        calibration = parse_json(read_text(calibration_file), Calibration, FORMAT)
+        calibration.check_for(board)
+    scans = read_scans(recording, board.channel_count)
+    if through_link:
+        from hardware.simulator.playback import through_firmware
+
+        scans = through_firmware(board, scans, calibration.wake_threshold)
+    detector = Detector(board, calibration)
+    # All or nothing: a recording that turns out to be garbled prints no events.
+    events = [event for scan in scans for event in detector.feed(*scan)]
+    for finding in calibration.findings:
+        if finding.safety or finding.kind == "presence-only":
+            warn(finding.problem)
+    for event in events:
+        if as_json:
+            print_json(msgspec.to_builtins(event) | {"t_ms": _tidy(event.t_ms), "decided_ms": _tidy(event.decided_ms)})
+        else:
+            click.echo(f"{event.t_ms / 1000:9.3f}  {event.event:9} {event.slot or '':5} {event.face or ''}".rstrip())
+
+
+def _tidy(t_ms: float) -> float:
+    rounded = round(t_ms, 3)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+@click.command()
+@click.option("--output", type=FILE, required=True, help="The recording to write; gzipped if it ends in .gz.")
+@click.option("--seconds", type=click.FloatRange(0.2, 20_000), help="How long; until Ctrl-C if left out.")
+@click.option("--tray", "tray_id", help="The tray's id, if several are plugged in.")
+@click.option("--device", help="Its serial port, if it is not found by itself.")
+@click.option("--sim", type=click.Choice(["empty", "solved", "game"]), help="Record a simulated tray in this state.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="With --sim: the same seed is the same build.")
+@board_option
+def record(
+    output: Path,
+    seconds: float | None,
+    tray_id: str | None,
+    device: str | None,
+    sim: str | None,
+    seed: int,
+    board_file: Path | None,
+) -> None:
+    """Record every scan of a hall tray."""
+    from companion.service.recorder import record_tray
+    from companion.service.settings import data_folder, load_settings
+    from firmware_bridge.switchboard import usb_picos
+    from hardware.files import load_board
+    from hardware.model.board_checks import check_fits_one_pico
+    from hardware.recording import write_scans
+
+    folder = data_folder()
+    settings = load_settings(folder)
+    board = load_board(board_file or settings.board_path(folder))
+    check_fits_one_pico(board)
+    if sim:
+        from hardware.simulator.scenes import record_scene
+
+        scans = record_scene(board, seed, sim, seconds)
+    else:
+        ports = [device] if device else list(settings.tray.ports)
+        click.echo("Recording" + ("." if seconds else "; stop with Ctrl-C."), err=True)
+        scans = record_tray(board.channel_count, (lambda: ports) if ports else usb_picos, tray_id, seconds, warn)
+    click.echo(f"Wrote {write_scans(output, board.channel_count, scans)} scans to {output}.", err=True)
+
+
+COMMANDS = (calibrate, replay, record)

@@ -1,0 +1,59 @@
+"""The entries of a game's journal."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from hardware.model.events import Face
+
+Action = Literal[
+    # On the board.
+    "place",  # the slot's own piece is seated
+    "pajiggle",  # a wrong piece is seated
+    "miss",  # an attempt that left nothing on the board
+    "remove",
+    # By the players.
+    "start",
+    "pause",
+    "resume",
+    "pass",
+    "call",  # "Pajaggle!"
+    "agree",  # the others confirm a call
+    "draw",
+    "hint",
+    "stop",
+    "claim",  # answers whose the target move is
+    # By the companion.
+    "tick",  # a deadline has passed
+    "gap",  # sensing was interrupted, so times may be off
+    # Corrections of the target move.
+    "undo",
+    "challenge",  # that piece is a Pajiggle
+    "confirm",  # that piece is right, and counts
+    "owner",
+]
+ON_BOARD = ("place", "pajiggle", "remove")
+CORRECTIONS = ("undo", "challenge", "confirm", "owner")
+
+
+class Spot(NamedTuple):
+    board: int
+    slot: str
+
+
+class Move(Struct, frozen=True, omit_defaults=True):
+    t_ms: float
+    action: Action
+    slot: str | None = None
+    board: int = 0
+    player: str | None = None  # who did it, where that is known
+    face: Face | None = None
+    piece: str | None = None  # the piece in a wrong attempt or a draw, where that is known
+    owner: str | None = None  # overrules whoever the game would credit
+    target: int | None = None
+    void: bool = False  # it happened on the board, but is no part of the game
+    by_hand: bool = False  # entered on the page although the board has sensors
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.board, self.slot or "")

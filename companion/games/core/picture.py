@@ -1,0 +1,164 @@
+"""Draws the view of any game from its state and its hooks."""
+
+from companion.games.core.game import Game, listed
+from companion.games.core.moves import Spot
+from companion.games.core.view import PlayerView, Result, SlotView, View
+from hardware.model.lights import AMBER, BLUE, GREEN, RED, WHITE, Light, Scene
+
+CALLS_SHOWN = 6
+NAMED_AT_MOST = 4
+OWNED_LEVEL = 0.35
+
+
+def result_of(game: Game, corrected: bool = False) -> Result:
+    marks = set(game.marks)
+    for mark, applies in (
+        ("corrected", corrected),
+        ("stopped", game.stopped),
+        ("hinted", game.rule("practice")),
+        ("handicapped", game.takes_handicaps and game.setup.preset),
+        ("retired sockets", game.setup.retired),
+    ):
+        if applies:
+            marks.add(mark)
+    return Result(
+        finished=game.phase == "finished" and not game.stopped,
+        scores=game.scores(),
+        winners=game.winners,
+        pieces=len(game.counted),
+        pajiggles=game.pajiggles.total(),
+        time_ms=round(max(game.clock_ms, 0)) if game.phase != "setup" else 0,
+        marks=sorted(marks),
+    )
+
+
+def view_of(game: Game, corrected: bool = False) -> View:
+    over = game.phase == "finished"
+    take_out, put_in = ([], []) if over else (game.to_take_out(), game.to_put_in())
+    result, on_turn = result_of(game, corrected), game.winners if over else game.on_turn()
+    boards = range(len(game.setup.inputs))
+    return View(
+        game=game.name,
+        phase=game.phase,
+        paused=game.paused_at_ms is not None,
+        ready=not (take_out or put_in),
+        headline=_headline(game),
+        instruction=_instruction(game, take_out, put_in),
+        go_ms=game.go_ms if game.phase == "playing" and game.lead_in_ms else None,
+        clock=game.clock() if game.phase != "setup" else None,
+        readout=_readout(game, result),
+        players=[
+            PlayerView(
+                player.name,
+                player.colour,
+                player.members,
+                result.scores[player.name],
+                game.detail(player.name),
+                game.pajiggles[player.name],
+                player.name in on_turn,
+                game.board_of(player.name),
+                game.pile(player.name),
+            )
+            for player in game.setup.players
+        ],
+        slots=_slots(game, take_out, put_in),
+        scenes=[_scene(game, board, take_out, put_in, on_turn) for board in boards],
+        trails=game.trails() if game.phase != "between" or game.physical else [],
+        shown_piece=game.shown_piece(),
+        question=game.question() if game.phase == "playing" else None,
+        calls=game.calls[-CALLS_SHOWN:],
+        call_count=len(game.calls),
+        seated=len(game.counted),
+        total=len(game.slots) * len(boards),
+        result=result,
+    )
+
+
+def _headline(game: Game) -> str:
+    if game.phase in ("finished", "between") or (game.phase == "setup" and game.calls):
+        return game.calls[-1].text
+    if game.phase == "setup":
+        return game.title
+    return "Paused" if game.paused_at_ms is not None else game.headline()
+
+
+def _instruction(game: Game, take_out: list[Spot], put_in: list[Spot]) -> str:
+    def named(spots: list[Spot]) -> str:
+        if len(spots) > NAMED_AT_MOST:
+            return f"the {len(spots)} marked pieces"
+        several = len(game.setup.inputs) > 1
+        return listed([game.board.describe(spot.slot) + f" on board {spot.board + 1}" * several for spot in spots])
+
+    steps = []
+    if take_out:
+        clearing = game.phase != "playing" and len(take_out) > NAMED_AT_MOST and not game.setup.preset
+        steps.append("Empty the board." if clearing else f"Take out {named(take_out)}.")
+    if put_in:
+        steps.append(
+            f"Put back {named(put_in)}." if game.phase == "playing" else f"Seat {named(put_in)} before the start."
+        )
+    if game.phase == "setup" and game.setup.piles:
+        steps.append("Deal each piece to the player whose colour lights its socket.")
+    if game.waits_for_board():
+        steps.append("The game waits.")
+    return " ".join(steps)
+
+
+def _readout(game: Game, result: Result) -> str:
+    if game.phase in ("setup", "between"):
+        return game.short_name
+    if game.phase == "playing":
+        return f"P{game.players.index(game.on_turn()[0]) + 1}"
+    if len(game.players) == 1:
+        return str(result.scores[game.players[0]] or 0)[:4]
+    return (
+        f"P{game.players.index(game.winners[0]) + 1}" if len(game.winners) == 1 else "tIE" if result.finished else "End"
+    )
+
+
+def _slots(game: Game, take_out: list[Spot], put_in: list[Spot]) -> list[SlotView]:
+    cleared = game.phase in ("setup", "between")
+    slots = {
+        spot: SlotView(*spot, "counted", seat.owner, move=seat.move)
+        for spot, seat in game.counted.items()
+        if not cleared or spot in game.physical
+    }
+    for spot, lying in game.physical.items():
+        if not lying.right:
+            slots[spot] = SlotView(*spot, "pajiggle", piece=lying.piece, move=lying.move)
+        elif spot not in slots:
+            slots[spot] = SlotView(*spot, "take-out" if spot in take_out else "counted", move=lying.move)
+    return list((slots | {spot: SlotView(*spot, "put-in") for spot in put_in}).values())
+
+
+def _scene(game: Game, board: int, take_out: list[Spot], put_in: list[Spot], on_turn: list[str]) -> Scene:
+    def socket_of(slot: str) -> str:
+        return game.board.piece[slot].socket
+
+    lights: dict[str, Light] = {}
+    playing, solo = game.phase == "playing", len(game.players) == 1
+    if game.phase in ("playing", "finished"):
+        level = OWNED_LEVEL if playing else 0.6
+        for socket in {socket_of(spot.slot) for spot in game.counted if spot.board == board}:
+            lights[socket] = Light((GREEN,) if solo else game.colours_in(board, socket), level)
+    elif game.phase == "setup":
+        dealt: dict[str, dict[str, None]] = {}
+        for name, pile in game.setup.piles.items():
+            for slot in pile:
+                dealt.setdefault(socket_of(slot), {})[game.colour[name]] = None
+        lights = {socket: Light(tuple(dealt[socket]), point=True) for socket in game.board.socket if socket in dealt}
+    clearing = not playing and len(take_out) > NAMED_AT_MOST
+    leaving = Light((AMBER,), level=0.15) if clearing else Light((AMBER,), blink=True, point=True)
+    own_lights = game.lights(board)
+    lights |= own_lights
+    for spot in (spot for spot in take_out if spot.board == board):
+        lying = game.physical[spot]
+        if not (clearing and socket_of(spot.slot) in own_lights):
+            lights[socket_of(spot.slot)] = leaving if lying.right else Light((RED,), blink=True, point=True)
+        if playing and lying.piece and game.rule("practice"):
+            lights[socket_of(lying.piece)] = Light((BLUE,), point=True)
+    lights |= {socket_of(spot.slot): Light((BLUE,), blink=True, point=True) for spot in put_in if spot.board == board}
+    here = [name for name in on_turn if game.board_of(name) in (None, board)]
+    glow = GREEN if solo else game.colour[here[0]] if len(here) == 1 else WHITE
+    seated = sum(spot.board == board for spot in game.counted) / len(game.slots)
+    return Scene(lights, glow, 1.0 if game.takes_turns and game.phase != "setup" else seated)

@@ -1,0 +1,112 @@
+"""Everything that is settled before a game starts."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from companion.games.core.moves import Spot
+from hardware.errors import InputError
+from hardware.model.board import Board, Side
+
+MAX_BOARDS = 8
+MAX_NAME = 60
+COLOURS = {
+    "Red": "#ff4d4d",
+    "Green": "#2fd66b",
+    "Blue": "#3d8bff",
+    "Yellow": "#ffd21f",
+    "Purple": "#b45cff",
+    "Orange": "#ff8a1f",
+    "Teal": "#1fd6d0",
+    "Pink": "#ff6fc0",
+}
+
+Input = Literal["hall", "reed", "tap"]
+RuleValue = bool | int | str
+PersonName = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+
+
+class Player(Struct, frozen=True, omit_defaults=True):
+    """One player, or a team that plays as one."""
+
+    name: PersonName
+    colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
+    members: Annotated[tuple[PersonName, ...], Meta(max_length=30)] = ()
+    handicap: Annotated[int, Meta(ge=0, le=1000)] = 0  # pieces seated before the start
+
+
+class HouseRule(Struct, frozen=True):
+    name: str
+    label: str
+    default: RuleValue
+    choices: dict[str, str] = {}  # value: label
+    limits: tuple[int, int] = (0, 0)
+
+    def checked(self, value: RuleValue) -> RuleValue:
+        if self.choices:
+            wanted, fits = " or ".join(self.choices), value in self.choices
+        elif isinstance(self.default, bool):
+            wanted, fits = "yes or no", isinstance(value, bool)
+        else:
+            low, high = self.limits
+            wanted, fits = f"a whole number from {low} to {high}", type(value) is int and low <= value <= high
+        if not fits:
+            raise InputError(f"the house rule {self.name} must be {wanted}, not {value!r}")
+        return value
+
+
+class Setup(Struct, frozen=True, omit_defaults=True):
+    game: str
+    players: tuple[Player, ...]
+    rules: dict[str, RuleValue] = {}
+    inputs: tuple[Input, ...] = ("tap",)  # how each board in play is sensed
+    retired: tuple[str, ...] = ()  # sockets whose piece is lost
+    preset: tuple[Spot, ...] = ()  # seated before the start
+    piles: dict[str, tuple[str, ...]] = {}
+    sides: dict[str, Side] = {}
+    bag: tuple[str, ...] = ()  # the order of the companion's draws
+
+
+def players_named(names: list[str]) -> tuple[Player, ...]:
+    """A player called Red is red; the others take the colours that are left."""
+    by_name = {name.casefold(): colour for name, colour in COLOURS.items()}
+    spare = [colour for name, colour in by_name.items() if name not in map(str.casefold, names)] * len(names)
+    return tuple(Player(name, by_name.get(name.casefold()) or spare.pop(0)) for name in names)
+
+
+def parse_rule(text: str) -> tuple[str, RuleValue]:
+    name, equals, value = (part.strip() for part in text.casefold().partition("="))
+    if not equals:
+        raise InputError(f"write the house rule {text!r} as name=value")
+    truths = {"yes": True, "true": True, "no": False, "false": False}
+    return name, int(value) if value.isdecimal() and len(value) < 9 else truths.get(value, value)
+
+
+def slots_in_play(board: Board, setup: Setup) -> list[str]:
+    return [piece.id for piece in board.pieces if piece.socket not in setup.retired]
+
+
+def pick_preset(board: Board, setup: Setup, count: int, rng: Random) -> list[str]:
+    """Pieces to seat before the start: never the centerpiece, and an insert only once all else is in."""
+    slots = [slot for slot in slots_in_play(board, setup) if slot != board.centerpiece]
+    rng.shuffle(slots)
+    return sorted(slots, key=lambda slot: board.piece[slot].role == "insert")[:count]
+
+
+def deal_evenly(board: Board, setup: Setup, rng: Random) -> Setup:
+    """Set the centerpiece aside, seat any remainder, and deal the rest."""
+    slots = [slot for slot in slots_in_play(board, setup) if slot != board.centerpiece]
+    remainder = pick_preset(board, setup, len(slots) % len(setup.players), rng)
+    dealt = [slot for slot in slots if slot not in remainder]
+    rng.shuffle(dealt)
+    piles = {player.name: tuple(dealt[seat :: len(setup.players)]) for seat, player in enumerate(setup.players)}
+    return replace(setup, piles=piles, preset=tuple(Spot(0, slot) for slot in remainder))
+
+
+def best(scores: Mapping[str, object], lowest: bool = False) -> list[str]:
+    """Everyone who shares the best score."""
+    top = (min if lowest else max)(scores.values(), default=None)  # type: ignore[type-var]
+    return [name for name, score in scores.items() if score == top]

@@ -1,0 +1,86 @@
+"""What the turn games share: one attempt a turn, passing, and waiting until the board matches the game."""
+
+from abc import abstractmethod
+from typing import ClassVar, Literal
+
+from companion.games.core.game import Game, wins
+from companion.games.core.moves import Move
+from companion.games.core.setup import Setup, best
+from hardware.model.board import Board
+
+PASS_ROUNDS = 3
+
+
+class TurnGame(Game):
+    takes_turns = True
+    lowest_wins: ClassVar[bool] = False
+
+    def __init__(self, board: Board, setup: Setup) -> None:
+        super().__init__(board, setup)
+        self.turn = 0
+        self.passes = 0
+
+    @property
+    def mover(self) -> str:
+        return self.players[self.turn]
+
+    def on_turn(self) -> list[str]:
+        return [self.mover]
+
+    def is_out_of_turn(self, move: Move) -> bool:
+        return move.player not in (None, self.mover)
+
+    def next_turn(self) -> None:
+        self.turn = (self.turn + 1) % len(self.players)
+
+    def play(self, move: Move) -> None:
+        if move.action == "pass":
+            self.say("turn", f"{self.mover} passes.")
+            self.next_turn()
+            self.count_pass()
+        elif move.action in ("pajiggle", "miss") or (move.action == "place" and move.spot not in self.counted):
+            self._attempt(move)
+
+    def _attempt(self, move: Move) -> None:
+        mover, owner = self.mover, move.owner or self.mover
+        self.passes = 0
+        self.next_turn()
+        if reason := self.obstacle(move) or self.foul(move, owner):
+            self.pajiggles[mover] += move.action == "pajiggle"
+            self.say("bad", f"{mover} loses the turn: {reason}.")
+        else:
+            self.count(move, owner)
+            self.say("good", f"{owner} seats {self.board.describe(move.spot.slot)}.")
+            self.after_placement(move, owner)
+
+    def count_pass(self) -> None:
+        self.passes += 1
+        if self.passes >= PASS_ROUNDS * len(self.players) and self.phase == "playing":
+            self.end_as_it_stands("Everyone passed three times")
+
+    def end_as_it_stands(self, reason: str) -> None:
+        winners = self.leaders()
+        self.finish(winners, f"{reason}. {wins(winners)}: {self.detail(winners[0])}.")
+
+    def is_full(self) -> bool:
+        return len(self.counted) == len(self.slots)
+
+    def waits_for_board(self) -> bool:
+        return self.phase == "playing" and self.board_differs()
+
+    def button_action(self) -> Literal["pass", "call", "hint"]:
+        return "pass"
+
+    def headline(self) -> str:
+        return f"{self.mover}'s turn"
+
+    # The hooks.
+
+    def leaders(self) -> list[str]:
+        return best(self.scores(), self.lowest_wins)
+
+    def foul(self, move: Move, owner: str) -> str | None:
+        return None
+
+    @abstractmethod
+    def after_placement(self, move: Move, owner: str) -> None: ...

@@ -1,0 +1,104 @@
+"""The one picture of a game that feeds the page, the LEDs, the timer and the buzzer."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from companion.games.core.moves import Move
+from hardware.model.lights import Scene
+
+Phase = Literal["setup", "playing", "between", "finished"]
+Tone = Literal["good", "bad", "turn", "win", "note"]
+SlotState = Literal["counted", "pajiggle", "take-out", "put-in"]
+
+
+class Call(Struct, frozen=True):
+    """A ruling of the referee, with its reason."""
+
+    t_ms: float
+    tone: Tone
+    text: str
+
+
+class Clock(Struct, frozen=True):
+    """Shows `value_ms` at `since_ms` on the journal's timeline, and moves at `rate` from then."""
+
+    value_ms: float
+    since_ms: float = 0.0
+    rate: Literal[-1, 0, 1] = 0
+
+    def at(self, t_ms: float) -> float:
+        return max(self.value_ms + self.rate * max(t_ms - self.since_ms, 0), 0)
+
+
+class Answer(Struct, frozen=True):
+    label: str
+    move: Move
+    colour: str | None = None
+
+
+class Question(Struct, frozen=True):
+    text: str
+    answers: list[Answer]
+
+
+class Trail(Struct, frozen=True):
+    """Lines to draw between sockets: a path, a bridge, a triad or the link between two triads."""
+
+    links: list[tuple[str, str]]
+    colour: str
+    faint: bool = False
+
+
+class PlayerView(Struct, frozen=True):
+    name: str
+    colour: str
+    members: tuple[str, ...]
+    score: int | None
+    detail: str
+    pajiggles: int
+    active: bool
+    board: int | None
+    pile: list[str] | None
+
+
+class SlotView(Struct, frozen=True, omit_defaults=True):
+    board: int
+    slot: str
+    state: SlotState
+    owner: str | None = None
+    piece: str | None = None
+    move: int | None = None
+
+
+class Result(Struct, frozen=True):
+    finished: bool
+    scores: dict[str, int | None]
+    winners: list[str]
+    pieces: int
+    pajiggles: int
+    time_ms: int
+    marks: list[str]  # what keeps this from being a clean sensed game
+
+
+class View(Struct, frozen=True):
+    game: str
+    phase: Phase
+    paused: bool
+    ready: bool
+    headline: str
+    instruction: str
+    go_ms: float | None  # the end of 3-2-1
+    clock: Clock | None
+    readout: str  # for the timer display while no clock is running
+    players: list[PlayerView]
+    slots: list[SlotView]
+    scenes: list[Scene]
+    trails: list[Trail]
+    shown_piece: str | None
+    question: Question | None
+    calls: list[Call]
+    call_count: int
+    seated: int
+    total: int
+    result: Result

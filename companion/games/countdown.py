@@ -1,0 +1,51 @@
+from companion.games.core.game import plural
+from companion.games.core.heats import BOARDS_RULE, PRACTICE_RULE, Heats
+from companion.games.core.moves import Move
+from companion.games.core.setup import HouseRule
+from companion.games.core.view import Clock
+
+
+class Countdown(Heats):
+    name = "countdown"
+    title = "Countdown"
+    short_name = "CnTd"
+    menu_order = 2
+    how_to_play = (
+        "Seat as many pieces as you can before the minute is up. Only right pieces that are still in at the buzzer "
+        "count, and the centerpiece counts only as the last one."
+    )
+    score_unit = "pieces seated; the highest wins"
+    house_rules = (
+        HouseRule("seconds", "Seconds", 60, limits=(1, 3600)),
+        BOARDS_RULE,
+        HouseRule("second-set", "Mix a second set into the pile", False),
+        PRACTICE_RULE,
+    )
+
+    def deadline(self) -> float:
+        return 1000.0 * int(self.rule("seconds"))
+
+    def time_up(self) -> None:
+        for player in self.on_turn():
+            self._record(player, "Time is up")
+
+    def after_placement(self, move: Move, owner: str | None) -> None:
+        if owner and self.is_complete(move.board):
+            self._record(owner, "Pajaggle! The board is full")
+
+    def _record(self, player: str, reason: str) -> None:
+        seated = self.seated_on(self.board_of(player) or 0)
+        self.record(player, seated, f"{reason}: {player} has {self.spell(seated)} in.", lowest_wins=False)
+
+    def scores(self) -> dict[str, int | None]:
+        running = self.on_turn() if self.phase != "between" else []
+        return {
+            name: self.seated_on(self.board_of(name) or 0) if name in running else self.results.get(name, 0)
+            for name in self.players
+        }
+
+    def clock(self) -> Clock | None:
+        return None if self.phase == "finished" else self.timer(self.deadline() - self.clock_ms, -1)
+
+    def spell(self, score: int) -> str:
+        return plural(score, "piece")

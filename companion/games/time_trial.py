@@ -1,0 +1,29 @@
+from companion.games.core.game import spoken_time
+from companion.games.core.heats import BOARDS_RULE, PRACTICE_RULE, Heats
+from companion.games.core.moves import Move
+
+
+class Time(Heats):
+    name = "time"
+    title = "Time"
+    short_name = "FASt"
+    menu_order = 1
+    how_to_play = (
+        "Fill the board as fast as you can. The clock starts after 3-2-1 and stops when the centerpiece goes in, "
+        "last of all. With several players or teams, the quickest wins."
+    )
+    score_unit = "milliseconds; the lowest wins"
+    house_rules = (BOARDS_RULE, PRACTICE_RULE)
+
+    def after_placement(self, move: Move, owner: str | None) -> None:
+        if owner and self.is_complete(move.board):
+            time_ms = round(self.clock_ms)
+            self.record(
+                owner, time_ms, f"Pajaggle! {owner} fills the board in {self.spell(time_ms)}.", lowest_wins=True
+            )
+
+    def scores(self) -> dict[str, int | None]:
+        return {name: self.results.get(name) for name in self.players}
+
+    def spell(self, score: int) -> str:
+        return spoken_time(score)

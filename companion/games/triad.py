@@ -1,0 +1,108 @@
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from companion.games.core.game import plural
+from companion.games.core.moves import Move
+from companion.games.core.setup import best
+from companion.games.core.triads import TriadPacker
+from companion.games.core.turns import TurnGame
+from companion.games.core.view import Trail
+from hardware.model.lights import Light
+
+Sockets = tuple[str, str, str]
+
+
+class Tally(NamedTuple):
+    groups: list[list[Sockets]]  # the triads of each connected group; the first socket of each is its middle
+
+    @property
+    def points(self) -> int:
+        return sum(len(group) * (len(group) + 1) // 2 for group in self.groups)
+
+    @property
+    def most_linked(self) -> int:
+        return max(map(len, self.groups), default=0)
+
+
+@lru_cache(maxsize=256)
+def tally(sockets: tuple[str, ...], neighbours: tuple[int, ...]) -> Tally:
+    packer = TriadPacker(neighbours)
+    packings = [packer.pack(group) for group in packer.groups((1 << len(sockets)) - 1)]
+    return Tally([[(sockets[a], sockets[b], sockets[c]) for a, b, c in triads] for triads in packings if triads])
+
+
+class Triad(TurnGame):
+    name = "triad"
+    title = "Triad"
+    short_name = "trIA"
+    menu_order = 10
+    how_to_play = (
+        "Take turns seating one piece of your colour. Three of yours that touch, with no barrier between, make a "
+        "triad, and triads that touch score more: 1, 3, 6, 10 and so on. A doubler in one colour counts as two "
+        "pieces; in two colours it counts for both."
+    )
+    score_unit = "points"
+    player_limits = (2, 4)
+    usual_players = 3
+
+    def after_placement(self, move: Move, owner: str) -> None:
+        if self.is_full():
+            tied = len(best(self.scores())) > len(self.leaders())
+            self.end_as_it_stands("The board is full" + (", and the most linked triads break the tie" if tied else ""))
+
+    def tally(self, player: str) -> Tally:
+        sockets = tuple(sorted(self.board.piece[spot.slot].socket for spot in self.seated_by(player)))
+        pieces_in: dict[str, int] = {}
+        for index, socket in enumerate(sockets):
+            pieces_in[socket] = pieces_in.get(socket, 0) | 1 << index
+        neighbours = tuple(
+            sum(pieces_in.get(near, 0) for near in (socket, *self.board.joined[socket])) & ~(1 << index)
+            for index, socket in enumerate(sockets)
+        )
+        return tally(sockets, neighbours)
+
+    def scores(self) -> dict[str, int | None]:
+        return {name: self.tally(name).points for name in self.players}
+
+    def leaders(self) -> list[str]:
+        return best({name: (self.tally(name).points, self.tally(name).most_linked) for name in self.players})
+
+    def uses_several_sets(self) -> bool:
+        return True
+
+    def detail(self, player: str) -> str:
+        found = self.tally(player)
+        groups = " + ".join(map(str, sorted(map(len, found.groups), reverse=True)))
+        return plural(found.points, "point") + (
+            f" from {groups} {'triad' if groups == '1' else 'triads'}" if groups else ""
+        )
+
+    def lights(self, board: int) -> dict[str, Light]:
+        """Sockets in a triad shine brighter than the rest."""
+        scoring = {
+            socket for name in self.players for group in self.tally(name).groups for triad in group for socket in triad
+        }
+        return {socket: Light(self.colours_in(0, socket)) for socket in scoring}
+
+    def trails(self) -> list[Trail]:
+        trails = []
+        for name in self.players:
+            triads = [triad for group in self.tally(name).groups for triad in group]
+            trails.append(Trail([(middle, end) for middle, *ends in triads for end in ends], self.colour[name]))
+            own = {self.board.piece[spot.slot].socket for spot in self.seated_by(name)}
+            inside = {frozenset(pair) for triad in triads for pair in combinations(triad, 2)}
+            linked = {
+                socket for group in self.tally(name).groups if len(group) > 1 for triad in group for socket in triad
+            }
+            links = [
+                (first, second)
+                for first in sorted(own)
+                for second in self.board.joined[first]
+                if first < second
+                and second in own
+                and {first, second} & linked
+                and frozenset((first, second)) not in inside
+            ]
+            trails.append(Trail(links, self.colour[name], faint=True))
+        return trails

@@ -1,0 +1,1 @@
+"""Runs a game: its journal, corrections, and logs."""

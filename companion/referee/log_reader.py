@@ -1,0 +1,165 @@
+"""Plays a log through the referee. A row is an attempt; what it leaves on the board depends on the game."""
+
+from typing import NamedTuple, cast, get_args
+
+from msgspec.structs import replace
+
+from companion.games.core.heats import Heats
+from companion.games.core.moves import Action, Move, Spot
+from companion.games.core.turns import TurnGame
+from companion.referee.log_rows import Row, SetupAction, read_rows
+from companion.referee.log_setup import setup_from
+from companion.referee.match import Match
+from hardware.errors import InputError
+from hardware.model.board import Board
+
+TURN_TAKING = ("place", "seat", "pajiggle", "miss", "pass", "draw")
+SENSED: dict[str, Action] = {
+    "seat": "place",
+    "pajiggle": "pajiggle",
+    "uncounted": "place",
+    "uncounted-pajiggle": "pajiggle",
+}
+IN_TURN_ADVICE = "players who take the board in turn each need a start row"
+
+
+class Scored(NamedTuple):
+    match: Match
+    warnings: list[str]
+
+
+def score_log(game_name: str, text: str, board: Board) -> Scored:
+    rows = read_rows(text, board)
+    match = Match(board, setup_from(game_name, rows, board))
+    # An exported log tells all that the sensors saw; one that people wrote leaves the housekeeping out.
+    player = _LogPlayer(match, exact=any(row.action == "format" for row in rows))
+    return Scored(match, player.play([row for row in rows if row.action not in get_args(SetupAction)]))
+
+
+class _LogPlayer:
+    def __init__(self, match: Match, exact: bool) -> None:
+        self._match, self._board, self._exact = match, match.board, exact
+
+    def play(self, rows: list[Row]) -> list[str]:
+        match, ignored = self._match, []
+        rows = self._in_time_order(rows)
+        if not self._exact and not any(row.action == "start" for row in rows[:1]):
+            self._start(min([-match.game.lead_in_ms, *(row.t_ms or 0 for row in rows[:1])]))
+        for row in rows:
+            try:
+                if not self._take(row):
+                    ignored.append(row.number)
+            except InputError as error:
+                raise InputError(f"row {row.number}: {error}") from error
+        if not self._exact and (deadline := match.game.next_deadline_ms) is not None:
+            match.append(Move(deadline, "tick"))
+        if not ignored:
+            return []
+        more = f" and {len(ignored) - 1} more" if len(ignored) > 1 else ""
+        return [f"row {min(ignored)}{more} came after the game's end and did not count"]
+
+    def _in_time_order(self, rows: list[Row]) -> list[Row]:
+        """Times decide in games against a clock. Elsewhere the order of the rows does, and times may be left out."""
+        game = self._match.game
+        if game.takes_turns and not game.wants_draw():
+            latest, ordered = float("-inf"), []
+            for row in rows:
+                latest = max(latest, row.t_ms or 0)
+                ordered.append(row._replace(t_ms=latest))
+            return ordered
+        if untimed := next((row for row in rows if row.t_ms is None), None):
+            raise InputError(f"row {untimed.number}: the time is missing")
+        return sorted(rows, key=lambda row: row.t_ms or 0)
+
+    def _start(self, t_ms: float) -> None:
+        match = self._match
+        for spot in list(match.game.physical):
+            match.append(Move(t_ms, "remove", spot.slot, spot.board))
+        for spot in match.setup.preset:
+            match.append(Move(t_ms, "place", spot.slot, spot.board))
+        match.append(Move(t_ms, "start"))
+
+    def _take(self, row: Row) -> bool:
+        """Play one row; False if the game was already over."""
+        match, t_ms = self._match, row.t_ms or 0
+        while (deadline := match.game.next_deadline_ms) is not None and deadline < t_ms:
+            match.append(Move(deadline, "tick"))
+        game, void = match.game, row.action.startswith("uncounted")
+        if game.phase == "finished" and not game.accepts(Move(t_ms, "place", player=row.player)):
+            return self._exact
+        if game.phase in ("setup", "between") and not self._exact:
+            if row.action == "start":
+                self._start(t_ms)
+                return True
+            if row.action in TURN_TAKING and game.phase == "between" and t_ms > game.now_ms - game.takes_turns:
+                self._start_unannounced_round(t_ms)
+        for move in self._moves(row, t_ms):
+            if row.action in TURN_TAKING and not self._exact:
+                self._check_turn(move)
+            match.append(replace(move, void=void))
+            if game.takes_turns and not self._exact and move.action == "place" and move.spot not in game.counted:
+                match.append(replace(move, action="remove"))  # a failed attempt leaves nothing on the board
+        return True
+
+    def _start_unannounced_round(self, t_ms: float) -> None:
+        game = self._match.game
+        if isinstance(game, Heats):
+            raise InputError(f"the next player's clock has not started; {IN_TURN_ADVICE}")
+        self._start(t_ms - game.lead_in_ms)
+
+    def _check_turn(self, move: Move) -> None:
+        game = self._match.game
+        if isinstance(game, TurnGame):
+            out_of_turn = game.is_out_of_turn(move)
+        elif move.player is None and move.face is None and move.slot and len(game.players) > 1:
+            raise InputError("the player is missing")
+        else:
+            out_of_turn = isinstance(game, Heats) and game.in_turn and move.player not in (None, *game.on_turn())
+        if out_of_turn:
+            raise InputError(f"it is {game.on_turn()[0]}'s turn, not {move.player}'s")
+        if isinstance(game, Heats) and not game.in_turn and game.results and move.player in game.on_turn():
+            busy_boards = {spot.board for spot in game.physical}
+            if not any(game.board_of(name) in busy_boards for name in game.on_turn()):
+                raise InputError(f"{move.player} begins after another player has finished; {IN_TURN_ADVICE}")
+
+    def _moves(self, row: Row, t_ms: float) -> list[Move]:
+        game = self._match.game
+        move = Move(t_ms, "tick", board=self._board_for(row), player=row.player, face=row.face, owner=row.owner)
+        if row.action == "remove":
+            return [replace(move, action="remove", slot=slot) for slot in self._removed(row, move.board)]
+        if row.action not in ("place", "miss", *SENSED):
+            return [replace(move, action=cast(Action, row.action), piece=row.piece)]
+        slots = [piece.id for piece in self._board.pieces_in[str(row.socket)]]
+        right = row.piece in slots and row.action != "pajiggle"
+        free = [slot for slot in slots if Spot(move.board, slot) not in game.physical]
+        slot = row.slot or (str(row.piece) if right else next(iter(free), slots[0]))
+        if row.action in SENSED:
+            action = SENSED[row.action]
+            return [replace(move, action=action, slot=slot, piece=row.piece if action == "pajiggle" else None)]
+        if row.action == "miss" or free[:1] != [slot] or (game.takes_turns and not right):
+            return [replace(move, action="miss", slot=slot, piece=row.piece)]
+        if not right:
+            return [replace(move, action="pajiggle", slot=slot, piece=row.piece)]
+        return [replace(move, action="place", slot=slot)]
+
+    def _board_for(self, row: Row) -> int:
+        game = self._match.game
+        if row.board is not None:
+            return row.board
+        own = game.board_of(row.player) if row.player else None
+        if own is None and len(game.setup.inputs) > 1 and (row.socket or row.piece):
+            raise InputError("the board is missing: this game is played on several")
+        return own or 0
+
+    def _removed(self, row: Row, board: int) -> list[str]:
+        lying = {
+            spot.slot: it.piece or spot.slot for spot, it in self._match.game.physical.items() if spot.board == board
+        }
+        if not (row.socket or row.piece):
+            raise InputError("name the piece or the socket to remove it from")
+        near = [piece.id for piece in self._board.pieces_in[row.socket]] if row.socket else list(lying)
+        found = [slot for slot in near if slot in lying and row.slot in (None, slot)]
+        named = [slot for slot in found if row.piece in (None, lying[slot])] or (found if row.socket else [])
+        named = named or [slot for slot in found if slot == row.piece]
+        insert = self._board.insert_of(named[-1]) if named and not self._exact else None
+        return [*([insert] if insert in lying else []), *named[-1:]]  # an insert falls out with its ring

@@ -1,0 +1,156 @@
+"""One game and its journal. The journal only grows; the game is whatever folding it gives."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from companion.games import game_named
+from companion.games.core.game import Game
+from companion.games.core.moves import CORRECTIONS, ON_BOARD, Move
+from companion.games.core.picture import result_of, view_of
+from companion.games.core.setup import Setup
+from companion.games.core.view import Result, View
+from hardware.errors import InputError
+from hardware.model.board import Board
+
+MAX_MOVES = 100_000
+EDITS = (*CORRECTIONS, "claim")
+UNDOABLE = ("place", "pajiggle", "miss", "pass", "call", "agree", "draw", "stop")
+
+
+class Entry(NamedTuple):
+    number: int  # its place in the journal
+    move: Move
+
+
+class Match:
+    def __init__(self, board: Board, setup: Setup, journal: Iterable[Move] = ()) -> None:
+        self.board, self.setup = board, setup
+        self.journal = list(journal)
+        self._refold()
+
+    def record(self, move: Move) -> None:
+        """Take a move from a live board."""
+        game = self.game
+        if move.action in ("place", "pajiggle") and game.waits_for_board() and move.spot not in game.to_put_in():
+            # Settled now rather than in the fold, so that a later correction cannot void the rest of the game.
+            move = replace(move, void=True)
+        self.append(move)
+
+    def append(self, move: Move) -> None:
+        self._check(move)
+        self.journal.append(move)
+        if move.action in EDITS or (self.game.move_index >= 0 and move.t_ms < self.game.now_ms):
+            self._refold()
+        else:
+            self._apply(Entry(len(self.journal) - 1, move))
+
+    def last_undoable(self) -> int | None:
+        """The latest move that changed the game."""
+        return self._played[-1] if self._played else None
+
+    def corrections(self) -> list[Entry]:
+        """Those in force."""
+        return [
+            entry
+            for entry in self._standing()
+            if entry.move.by_hand or (entry.move.action in CORRECTIONS and not self._reverses_correction(entry.move))
+        ]
+
+    def view(self) -> View:
+        return view_of(self.game, self._corrected)
+
+    def result(self) -> Result:
+        return result_of(self.game, self._corrected)
+
+    def effective(self) -> list[Entry]:
+        """The moves as the corrections leave them, in the order in which they happened."""
+        standing = dict(self._standing())
+        moves: dict[int, Move] = {}
+        for number, move in enumerate(self.journal):
+            if move.action in EDITS:
+                if number in standing and move.target in moves:
+                    moves[move.target] = _edited(moves[move.target], move)
+            elif number in standing:
+                moves[number] = move
+            elif move.action in ON_BOARD and not move.by_hand and self.setup.inputs[move.board] != "tap":
+                moves[number] = replace(move, void=True)  # undone, but the piece is still on the board
+        return sorted(map(Entry._make, moves.items()), key=lambda entry: entry.move.t_ms)
+
+    def steps(self) -> Iterator[tuple[Move, Game]]:
+        """The game after each move, for replays. It is one object, changing."""
+        game = self.new_game()
+        for number, move in self.effective():
+            game.apply(number, move)
+            yield move, game
+
+    def new_game(self) -> Game:
+        return game_named(self.setup.game)(self.board, self.setup)
+
+    def _standing(self) -> list[Entry]:
+        """What has not been undone. Read backwards, since an undo can itself be undone."""
+        undone, standing = set[int | None](), []
+        for number, move in reversed(list(enumerate(self.journal))):
+            if number not in undone:
+                standing.append(Entry(number, move))
+                if move.action == "undo":
+                    undone.add(move.target)
+        return standing[::-1]
+
+    def _reverses_correction(self, move: Move) -> bool:
+        target = self.journal[move.target or 0]
+        return move.action == "undo" and (target.action in EDITS or target.by_hand)
+
+    def _refold(self) -> None:
+        self.game = self.new_game()
+        self._played: list[int] = []
+        self._corrected = bool(self.corrections())
+        for entry in self.effective():
+            self._apply(entry)
+
+    def _apply(self, entry: Entry) -> None:
+        calls = len(self.game.calls)
+        self.game.apply(*entry)
+        self._corrected |= entry.move.by_hand
+        changed = len(self.game.calls) > calls or (entry.move.action == "pass" and self.game.takes_turns)
+        if entry.move.action in UNDOABLE and not entry.move.void and changed:
+            self._played.append(entry.number)
+
+    def _check(self, move: Move) -> None:
+        if len(self.journal) >= MAX_MOVES:
+            raise InputError(f"a game holds at most {MAX_MOVES:,} moves")
+        if not 0 <= move.board < len(self.setup.inputs):
+            raise InputError(f"this game has no board {move.board + 1}")
+        for name in (move.player, move.owner):
+            if name is not None and name not in self.game.players:
+                raise InputError(f"{name} is not in this game")
+        for piece in (move.slot, move.piece):
+            if piece is not None and piece not in self.board.piece:
+                raise InputError(f"this board has no piece {piece}")
+        if move.action in (*ON_BOARD, "miss") and move.slot is None:
+            raise InputError(f"{move.action} needs a slot")
+        if move.action in EDITS:
+            self._check_edit(move)
+
+    def _check_edit(self, move: Move) -> None:
+        if move.target is None or not 0 <= move.target < len(self.journal):
+            raise InputError(
+                "there is nothing to undo" if move.action == "undo" else "there is no such move to correct"
+            )
+        target = self.journal[move.target]
+        allowed = (*UNDOABLE, *EDITS) if move.action == "undo" else ("place", "pajiggle", "call")
+        if (target.action not in allowed and not target.by_hand) or (
+            target.action == "call" and move.action in ("challenge", "confirm")
+        ):
+            raise InputError(f"a {target.action} cannot be corrected that way")
+        if move.action in ("owner", "claim") and move.owner is None:
+            raise InputError("name the owner")
+
+
+def _edited(move: Move, edit: Move) -> Move:
+    if edit.action == "challenge":
+        return replace(move, action="pajiggle")
+    if edit.action == "confirm":
+        return replace(move, action="place", piece=None, void=False)
+    return replace(move, owner=edit.owner) if edit.action in ("owner", "claim") else move

@@ -1,0 +1,70 @@
+"""Checks a set-up, and deals what the game leaves to chance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+
+from msgspec.structs import replace
+
+from companion.games import game_named
+from companion.games.core.game import Game, plural
+from companion.games.core.setup import COLOURS, MAX_NAME, Input, Setup, players_named, slots_in_play
+from hardware.errors import InputError
+from hardware.model.board import Board
+
+
+def usual_setup(game_name: str, players: int | None = None, names: Sequence[str] = ()) -> Setup:
+    """Seats that `names` leaves empty go to Red, Green and so on."""
+    game = game_named(game_name)
+    count = players or game.usual_players or game.player_limits[0]
+    taken = {name.casefold() for name in names}
+    spare = ["Player"] if count == 1 else [colour for colour in COLOURS if colour.casefold() not in taken]
+    return Setup(game_name, players_named([*names, *spare[: max(count - len(names), 0)]]))
+
+
+def boards_needed(game: type[Game], setup: Setup) -> int:
+    return len(setup.players) if "each" in (game.boards, game.rule_in(setup, "boards")) else 1
+
+
+def inputs_for(boards: int, trays: Sequence[Input]) -> tuple[Input, ...]:
+    """Boards beyond the sensed `trays` are played by tapping."""
+    return tuple(trays[board] if board < len(trays) else "tap" for board in range(boards))
+
+
+def prepare(board: Board, wish: Setup, trays: Sequence[Input], rng: Random) -> Setup:
+    game = game_named(wish.game)
+    inputs = inputs_for(boards_needed(game, wish), trays)
+    players = tuple(replace(player, name=" ".join(player.name.split())) for player in wish.players)
+    setup = Setup(wish.game, players, wish.rules, inputs, wish.retired)
+    check_setup(board, setup)
+    return game.deal(board, setup, rng)
+
+
+def check_setup(board: Board, setup: Setup) -> None:
+    game = game_named(setup.game)
+    fewest, most = game.player_limits
+    if not fewest <= len(setup.players) <= most:
+        wanted = plural(fewest, "player") if fewest == most else f"{fewest} to {most} players"
+        names = ", ".join(player.name for player in setup.players[:10])
+        raise InputError(f"{game.title} takes {wanted}, not {len(setup.players)}" + (f" ({names})" if names else ""))
+    for name, count in Counter(player.name.casefold() for player in setup.players).items():
+        if len(name) > MAX_NAME:
+            raise InputError(f"a name can have at most {MAX_NAME} characters")
+        if not name or count > 1:
+            raise InputError(f"two players are called {name}" if name else "every player needs a name")
+    rules = {rule.name: rule for rule in game.house_rules}
+    for name, value in setup.rules.items():
+        if name not in rules:
+            raise InputError(f"{game.title} has no house rule {name!r}; it has {', '.join(rules) or 'none'}")
+        rules[name].checked(value)
+    for socket in setup.retired:
+        if socket not in board.socket:
+            raise InputError(f"there is no socket {socket} to retire")
+    slots = len(slots_in_play(board, setup))
+    if slots <= len(setup.players):
+        raise InputError("too few pieces are left in play; retire fewer sockets")
+    for player in setup.players:
+        if player.handicap and not game.takes_handicaps:
+            raise InputError(f"{game.title} has no handicaps")
+        if player.handicap >= slots:
+            raise InputError(f"a handicap can be at most {slots - 1} pieces")

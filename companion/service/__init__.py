@@ -1,0 +1,1 @@
+"""The running companion: trays in, the table in the middle, outputs and the page out."""

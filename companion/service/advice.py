@@ -1,0 +1,107 @@
+"""Help and warnings that come from the sensing, not from the rules."""
+
+from msgspec import Struct
+
+from companion.games.core.moves import Spot
+from companion.service.table import Table
+from companion.service.trays import HallTray
+from hardware.model.events import Occupant, SlotEvent
+from hardware.model.lights import AMBER, WHITE, Light
+from hardware.sensing.culprits import likely_culprits
+from hardware.sensing.diagnosis import lost_magnet
+
+SUSPECTS_MS = 12_000
+LAST_PIECE_MS = 12_000
+
+
+class Notice(Struct, frozen=True):
+    text: str
+    safety: bool = False
+
+
+class Advice:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.suspects: list[Spot] = []
+        self._suspects_until_ms = 0
+        self._stuck: dict[Spot, None] = {}
+        self._without_magnet: dict[Spot, None] = {}
+        table.on_notice = self._note
+
+    def find_culprits(self) -> None:
+        """For a piece that fits nowhere."""
+        table, self.suspects = self._table, []
+        for board in range(len(table.match.setup.inputs)):
+            occupants = {
+                spot.slot: Occupant(it.right) for spot, it in table.game.physical.items() if spot.board == board
+            }
+            calibration = table.trays[board].calibration if board < len(table.trays) else None
+            self.suspects += [Spot(board, slot) for slot in likely_culprits(table.board, occupants, calibration)]
+        self._suspects_until_ms = table.now_ms + SUSPECTS_MS
+
+    def check_magnet(self, spot: Spot) -> None:
+        """Somebody says that this piece is in."""
+        if self._is_blank(spot):
+            self._without_magnet[spot] = None
+
+    def dismiss(self) -> None:
+        self._without_magnet.clear()
+
+    def tick(self) -> bool:
+        """Whether anything changed."""
+        table, game = self._table, self._table.game
+        before = (len(self.suspects), len(self._without_magnet))
+        self.suspects = [
+            spot for spot in self.suspects if spot in game.physical and table.now_ms < self._suspects_until_ms
+        ]
+        for spot in [spot for spot in self._without_magnet if spot.slot in table.trays[spot.board].occupants]:
+            del self._without_magnet[spot]
+        if game.phase == "playing" and not game.takes_turns and table.now_ms - game.now_ms > LAST_PIECE_MS:
+            # Nobody needs this long for the only piece left: it is in, and cannot be seen.
+            for board in range(min(len(table.trays), len(table.match.setup.inputs))):
+                missing = [Spot(board, slot) for slot in game.slots if (board, slot) not in game.physical]
+                if len(missing) == 1 and game.paused_at_ms is None:
+                    self.check_magnet(missing[0])
+        return before != (len(self.suspects), len(self._without_magnet))
+
+    def lights(self, board: int) -> dict[str, Light]:
+        def socket(spot: Spot) -> str:
+            return self._table.board.piece[spot.slot].socket
+
+        suspects = [spot for spot in self.suspects if spot.board == board]
+        lights = {
+            socket(spot): Light((WHITE,), 0.75**rank, blink=rank == 0, point=True) for rank, spot in enumerate(suspects)
+        }
+        troubled = [spot for spot in (*self._stuck, *self._without_magnet) if spot.board == board]
+        return lights | {socket(spot): Light((AMBER, WHITE), point=True) for spot in troubled}
+
+    def notices(self) -> list[Notice]:
+        table, board = self._table, self._table.board
+        findings = [lost_magnet(board, spot.slot) for spot in self._without_magnet]
+        findings += [
+            found for tray in table.trays if tray.calibration for found in tray.calibration.findings if found.safety
+        ]
+        notices = [Notice(f"{finding.problem} {finding.remedy}", safety=True) for finding in findings]
+        notices += [
+            Notice(f"Two pieces are stuck together in {board.piece[s.slot].socket}: take the top one off.")
+            for s in self._stuck
+        ]
+        for index, tray in enumerate(table.trays):
+            if isinstance(tray, HallTray) and tray.detector and tray.detector.lifted and tray.occupants:
+                notices.append(Notice(f"Board {index + 1} is out of its dock. It will be read again when it is back."))
+        return notices
+
+    def _is_blank(self, spot: Spot) -> bool:
+        tray = self._table.trays[spot.board] if spot.board < len(self._table.trays) else None
+        return (
+            isinstance(tray, HallTray)
+            and not tray.problem
+            and bool(tray.detector and tray.detector.is_blank(spot.slot))
+        )
+
+    def _note(self, board: int, event: SlotEvent) -> None:
+        if event.event == "stuck":
+            self._stuck[Spot(board, str(event.slot))] = None
+        elif event.event == "unstuck":
+            self._stuck.pop(Spot(board, str(event.slot)), None)
+        self._table.on_change()

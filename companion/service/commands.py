@@ -1,0 +1,129 @@
+"""What the page can ask for. Each command is a JSON object whose `do` names it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from companion.games.core.moves import Move, Spot
+from companion.games.core.setup import MAX_BOARDS, Player, RuleValue, Setup
+from companion.service.service import Service
+from companion.service.trays import HallTray
+from hardware.errors import InputError
+
+BoardIndex = Annotated[int, Meta(ge=0, lt=MAX_BOARDS)]
+SetName = Annotated[str, Meta(min_length=1, max_length=60)]
+
+
+class Command(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+    def run(self, service: Service) -> None:
+        raise NotImplementedError
+
+
+class Choose(Command, frozen=True):
+    game: str
+    players: tuple[Player, ...]
+    rules: dict[str, RuleValue] = {}
+    retired: tuple[str, ...] = ()
+
+    def run(self, service: Service) -> None:
+        service.table.choose(Setup(self.game, self.players, self.rules, retired=self.retired))
+
+
+class Start(Command, frozen=True):
+    def run(self, service: Service) -> None:
+        service.table.start(service.table.now_ms)
+
+
+class Act(Command, frozen=True):
+    action: Literal["pause", "resume", "pass", "call", "draw", "hint", "stop"]
+    player: str | None = None
+
+    def run(self, service: Service) -> None:
+        service.act(self.action, self.player)
+
+
+class Tap(Command, frozen=True):
+    slot: str
+    board: BoardIndex = 0
+    player: str | None = None
+
+    def run(self, service: Service) -> None:
+        spot = Spot(self.board, self.slot)
+        service.table.tap(spot, self.player)
+        if spot in service.table.game.physical:
+            service.advice.check_magnet(spot)
+
+
+class Undo(Command, frozen=True):
+    def run(self, service: Service) -> None:
+        service.table.undo()
+
+
+class Correct(Command, frozen=True):
+    action: Literal["undo", "challenge", "confirm", "owner"]
+    target: int
+    owner: str | None = None
+
+    def run(self, service: Service) -> None:
+        service.table.submit(Move(service.table.now_ms, self.action, target=self.target, owner=self.owner))
+
+
+class Answer(Command, frozen=True):
+    choice: int
+
+    def run(self, service: Service) -> None:
+        service.answer(self.choice)
+
+
+class Calibrate(Command, frozen=True):
+    board: BoardIndex = 0
+    set: SetName | None = None
+    piece: str | None = None
+
+    def run(self, service: Service) -> None:
+        service.calibrate(self.board, self.set, self.piece)
+
+
+class Guide(Command, frozen=True):
+    press: Literal["go", "skip", "close"]
+
+    def run(self, service: Service) -> None:
+        if service.guide:
+            {"go": service.guide_go, "skip": service.guide.skip, "close": service.close_guide}[self.press]()
+
+
+class UseSet(Command, frozen=True):
+    set: SetName
+    board: BoardIndex = 0
+
+    def run(self, service: Service) -> None:
+        tray = service.table.trays[self.board] if self.board < len(service.table.trays) else None
+        sets = tray.piece_sets if isinstance(tray, HallTray) else None
+        if not isinstance(tray, HallTray) or sets is None or self.set not in sets.sets:
+            raise InputError(f"This tray has no calibration for {self.set}.")
+        if service.table.under_way:
+            raise InputError("Finish or stop the game first.")
+        tray.shelf.keep(str(tray.tray_id), self.set, sets.sets[self.set])
+        tray.reload()
+        service.table.choose(service.table.wish)
+
+
+class Dismiss(Command, frozen=True):
+    def run(self, service: Service) -> None:
+        service.advice.dismiss()
+        service.refresh()
+
+
+COMMANDS: tuple[type[Command], ...] = (
+    Choose,
+    Start,
+    Act,
+    Tap,
+    Undo,
+    Correct,
+    Answer,
+    Calibrate,
+    Guide,
+    UseSet,
+    Dismiss,
+)

@@ -1,0 +1,56 @@
+"""What the timer shows and the buzzer plays."""
+
+from math import ceil
+
+from companion.games.core.view import View
+
+Tune = tuple[tuple[int, int], ...]  # hertz (0 is a rest), milliseconds
+
+TUNES: dict[str, Tune] = {
+    "count": ((880, 120),),
+    "go": ((1760, 350),),
+    "good": ((1568, 45),),
+    "bad": ((330, 120), (0, 40), (247, 220)),
+    "turn": ((988, 70), (1319, 90)),
+    "note": ((660, 80),),
+    "win": ((1047, 120), (1319, 120), (1568, 120), (2093, 360)),
+}
+LAST_SECONDS = 10
+GO_SHOWN_MS = 400
+
+
+def timer_text(view: View, now_ms: float) -> str:
+    if view.go_ms is not None and now_ms < view.go_ms + GO_SHOWN_MS and not view.paused:
+        return str(ceil((view.go_ms - now_ms) / 1000)) if now_ms < view.go_ms else "Go"
+    if view.clock is None:
+        return view.readout
+    return clock_text(view.clock.at(now_ms), view.clock.rate)
+
+
+def clock_text(milliseconds: float, rate: int) -> str:
+    """Four digits: a stopped time to the hundredth while that fits, a running one to the tenth within a minute."""
+    if rate == 0 and milliseconds < 100_000:
+        return f"{int(milliseconds) // 10 / 100:.2f}"
+    tenths = ceil(milliseconds / 100) if rate < 0 else int(milliseconds // 100)
+    if tenths < 600:
+        return f"{tenths / 10:.1f}"
+    minutes, seconds = divmod(ceil(tenths / 10) if rate < 0 else tenths // 10, 60)
+    return f"{minutes}:{seconds:02}" if minutes < 100 else f"{min(minutes // 60, 9)}H{minutes % 60:02}"
+
+
+def beat(view: View, now_ms: float) -> tuple[str, int] | None:
+    """The tune that the clock asks for, and a number that changes whenever it is to be played again."""
+    if view.go_ms is not None and now_ms < view.go_ms + GO_SHOWN_MS:
+        return ("count", ceil((view.go_ms - now_ms) / 1000)) if now_ms < view.go_ms else ("go", 0)
+    if view.clock and view.clock.rate < 0 and 0 < (seconds := ceil(view.clock.at(now_ms) / 1000)) <= LAST_SECONDS:
+        return "count", seconds
+    return None
+
+
+def note_at(tune: Tune, age_ms: float) -> int | None:
+    """None once the tune is over."""
+    for hertz, duration_ms in tune:
+        if age_ms < duration_ms:
+            return hertz
+        age_ms -= duration_ms
+    return None

@@ -1,0 +1,66 @@
+"""Keeps a slow or failing output from holding up the game."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import Generic, Protocol, TypeVar
+
+Shown = TypeVar("Shown")
+Shown_contra = TypeVar("Shown_contra", contravariant=True)
+RETRY_MS = 5000
+
+
+class Driver(Protocol[Shown_contra]):
+    def show(self, value: Shown_contra, /) -> None: ...
+
+
+class Device(Generic[Shown]):
+    """Shows the latest value on its own worker, skipping any that it was too slow for."""
+
+    def __init__(self, name: str, remedy: str, open_driver: Callable[[], Driver[Shown]], worker: Executor) -> None:
+        self._name, self._remedy, self._open_driver, self._worker = name, remedy, open_driver, worker
+        self._driver: Driver[Shown] | None = None
+        self._value: Shown | None = None
+        self._queued = False
+        self._tried_ms = float("-inf")
+        self.problem: str | None = None
+
+    def show(self, value: Shown, now_ms: float) -> None:
+        if self.problem or self._driver is None:
+            if now_ms - self._tried_ms < RETRY_MS:
+                return
+            self._tried_ms, self._value = now_ms, None
+            self._attempt(self._open)
+        if value != self._value and self._driver:
+            self._value = value
+            if not self._queued:
+                self._queued = True
+                self._worker.submit(self._attempt, self._write)
+
+    def forget(self) -> None:
+        """The device has lost what it showed."""
+        self._value = None
+
+    def close(self, blank: Shown) -> None:
+        self._value = blank
+        self._worker.submit(self._attempt, self._write)
+        self._worker.shutdown()
+
+    def _open(self) -> None:
+        self._driver = self._driver or self._open_driver()
+
+    def _write(self) -> None:
+        self._queued = False
+        if self._driver and self._value is not None:
+            self._driver.show(self._value)
+            self.problem = None
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except Exception as error:  # noqa: BLE001 - drivers raise anything from OSError to NotImplementedError
+            self.problem = failure(self._name, error, self._remedy)
+
+
+def failure(name: str, error: Exception, remedy: str) -> str:
+    cause = " ".join(str(error).split())[:160] or type(error).__name__
+    return f"The {name} failed ({cause}). {remedy}"

@@ -1,0 +1,214 @@
+"""The whole running companion, on one thread. Whoever owns the clock calls `tick`."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+
+from msgspec.structs import replace
+
+from companion.games.core.moves import Action, Move
+from companion.games.core.view import Call
+from companion.service import cues
+from companion.service.advice import Advice, Notice
+from companion.service.guides import Guide, HallGuide, ReedGuide
+from companion.service.keeper import Keeper
+from companion.service.outputs import DARK, Outputs
+from companion.service.shelf import FIRST_SET
+from companion.service.table import Table
+from companion.service.trays import READING, HallTray, ReedTray
+from firmware_bridge.switchboard import Switchboard
+from hardware.errors import InputError
+from hardware.model.lights import Scene
+
+POLLING_MS, BUSY_MS, IDLE_MS = 5, 20, 100
+
+
+class Service:
+    def __init__(
+        self,
+        table: Table,
+        outputs: Outputs,
+        keeper: Keeper,
+        switchboard: Switchboard | None,
+        worker: Executor,
+        now_ms: Callable[[], float],
+    ) -> None:
+        self.table, self.outputs, self.keeper, self.switchboard = table, outputs, keeper, switchboard
+        self._worker, self.now_ms = worker, now_ms
+        self.advice = Advice(table)
+        self.guide: Guide | None = None
+        self.guided_board = 0
+        self.answer_shown = 0  # which answer to a question the Go button would give
+        self.pollers: list[Callable[[], bool]] = []  # each says whether it wants calling again soon
+        self.standing_problems: list[str] = []
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_notice: Callable[[str], None] = lambda text: None
+        self._announced: list[str] = []
+        self._scenes: Sequence[Scene] = []
+        self._last_call: tuple[int, Call] | None = None
+        self._beat: tuple[str, int] | None = None
+        self._signature: object = None
+        self._linked: list[object] = [None] * len(table.trays)
+        table.on_change = self.refresh
+        self.view = table.match.view()
+        self._last_call = self._latest_call()
+        self.refresh()
+
+    def tick(self) -> float:
+        """Do what is due, and say how many milliseconds may pass before the next call."""
+        now, table = self.now_ms(), self.table
+        if self.switchboard:
+            self.switchboard.poll()
+        for index, tray in enumerate(table.trays):
+            if isinstance(tray, ReedTray):
+                tray.scan(now)
+            elif isinstance(tray, HallTray) and tray.link is not self._linked[index]:
+                self._linked[index] = tray.link
+                if strip := self.outputs.strips[index]:
+                    strip.forget()  # a Pico goes dark when it loses its host
+        eager = [poller() for poller in self.pollers]
+        if self.guide:
+            self.guide.tick()
+        table.tick()
+        self.keeper.tick(now)
+        problems = [tray.problem for tray in table.trays], self.outputs.problems, self.keeper.problem
+        signature = (problems, self.guide and self.guide.step, self.keeper.recent, self._port_problems())
+        if self.advice.tick() or signature != self._signature:
+            self._signature = signature
+            self._announce()
+            self.refresh()
+        else:
+            self._show()
+        if any(tray.kind == "reed" for tray in table.trays) or (self.switchboard and self.switchboard.needs_polling):
+            return POLLING_MS
+        return BUSY_MS if any(eager) or self.view.phase == "playing" or self.outputs.sounding else IDLE_MS
+
+    def refresh(self) -> None:
+        self.view = view = self.table.match.view()
+        if self.guide:
+            self._scenes = [*[DARK] * self.guided_board, self.guide.step.scene]
+        else:
+            self._scenes = [self._with_advice(board, scene) for board, scene in enumerate(view.scenes)]
+        if view.question is None:
+            self.answer_shown = 0
+        if (call := self._latest_call()) != self._last_call:
+            self._last_call = call
+            if call:
+                self.outputs.play(call[1].tone, self.now_ms())
+        self._show()
+        self.on_change()
+
+    def act(self, action: Action, player: str | None = None, t_ms: int | None = None) -> None:
+        """A player's move that needs no socket."""
+        table = self.table
+        if table.game.phase == "setup" and table.stored is None:
+            raise InputError("Start the game first.")
+        if action in ("draw", "pass") and table.game.waits_for_board():
+            raise InputError(self.view.instruction)
+        if action == "hint":
+            self.advice.find_culprits()
+        table.submit(Move(table.now_ms if t_ms is None else t_ms, action, player=player))
+
+    def answer(self, choice: int) -> None:
+        if self.view.question is None or not 0 <= choice < len(self.view.question.answers):
+            raise InputError("That question has been answered already.")
+        move, self.answer_shown = self.view.question.answers[choice].move, 0
+        self.table.submit(replace(move, t_ms=self.table.now_ms))
+
+    def calibrate(self, board: int, set_name: str | None = None, piece: str | None = None) -> None:
+        if self.table.under_way:
+            raise InputError("Finish or stop the game first.")
+        tray = self.table.trays[board] if 0 <= board < len(self.table.trays) else None
+        self.close_guide()
+        if isinstance(tray, HallTray):
+            sets = tray.piece_sets
+            self.guide = HallGuide(tray, set_name or (sets.active if sets else FIRST_SET), self._worker, piece)
+        elif isinstance(tray, ReedTray):
+            self.guide = ReedGuide(tray)
+        else:
+            raise InputError("There is no tray to calibrate.")
+        self.guided_board, self.table.deaf = board, True
+        self.refresh()
+
+    def guide_go(self) -> None:
+        if self.guide and self.guide.step.done:
+            self.close_guide()
+        elif self.guide:
+            self.guide.go()
+
+    def close_guide(self) -> None:
+        if self.guide:
+            self.guide.close()
+            self.guide, self.table.deaf = None, False
+            self.table.choose(self.table.wish)
+
+    def notices(self) -> list[Notice]:
+        trays = [f"Tray {index + 1} {tray.problem}." for index, tray in enumerate(self.table.trays) if tray.problem]
+        problems = [
+            *([] if self.guide else trays),
+            *self._port_problems(),
+            *self.outputs.problems,
+            *self.standing_problems,
+        ]
+        problems += filter(None, [self.keeper.problem, self.keeper.notice])
+        return self.advice.notices() + [Notice(problem) for problem in problems]
+
+    def close(self) -> None:
+        self.outputs.close()
+        if self.switchboard:
+            self.switchboard.close()
+        self.keeper.close()
+        self._worker.shutdown()
+
+    def _announce(self) -> None:
+        """For the terminal, since a table may have no page open."""
+        notices = [notice.text for notice in self.notices() if not notice.text.endswith(f"{READING}.")]
+        for text in notices:
+            if text not in self._announced:
+                self.on_notice(text)
+        self._announced = notices
+
+    def _port_problems(self) -> list[str]:
+        missing = [tray.problem or "" for tray in self.table.trays if isinstance(tray, HallTray) and tray.link is None]
+        problems = self.switchboard.problems.values() if self.switchboard and missing else []
+        return [f"{problem}." for problem in problems if not any(problem in known for known in missing)]
+
+    def _latest_call(self) -> tuple[int, Call] | None:
+        return (self.view.call_count, self.view.calls[-1]) if self.view.calls else None
+
+    def _with_advice(self, board: int, scene: Scene) -> Scene:
+        if self.view.question and (colour := self.view.question.answers[self.answer_shown].colour):
+            scene = replace(scene, glow=colour)
+        advice = self.advice.lights(board)
+        return (
+            replace(scene, lights={s: it for s, it in scene.lights.items() if s not in advice} | advice)
+            if advice
+            else scene
+        )
+
+    def _show(self) -> None:
+        now, journal_now = self.now_ms(), self.table.now_ms
+        self.outputs.light(self._scenes, now)
+        self.outputs.write(self._timer_text(journal_now), now)
+        if (beat := cues.beat(self.view, journal_now)) != self._beat:
+            self._beat = beat
+            if beat:
+                self.outputs.play(beat[0], now)
+        self.outputs.hum(now)
+
+    def _timer_text(self, journal_now: int) -> str:
+        if self.guide:
+            return self.guide.step.readout
+        if question := self.view.question:
+            answer = question.answers[self.answer_shown]
+            return f"P{self.answer_shown + 1}-" if answer.colour else answer.label[:4]
+        if self.view.phase == "setup":
+            for tray in self.table.trays[: len(self.view.scenes)]:
+                if tray.problem:
+                    return (
+                        "USb"
+                        if isinstance(tray, HallTray) and tray.link is None
+                        else "CAL"
+                        if not tray.calibration
+                        else "----"
+                    )
+        return cues.timer_text(self.view, journal_now)

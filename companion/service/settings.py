@@ -1,0 +1,157 @@
+"""The data folder and its settings.toml."""
+
+import os
+import sqlite3
+import tomllib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct
+
+from companion.games.core.setup import MAX_BOARDS
+from hardware.drivers.buses import GpioBackend
+from hardware.errors import InputError
+from hardware.files import about, check_format, read_text
+
+FORMAT = 1
+DEFAULT_PORT = 8061
+
+TrayKind = Literal["hall", "reed", "none"]
+Count = Annotated[int, Meta(ge=1, le=200)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is an error, not a setting that silently does nothing."""
+
+
+class TraySettings(Section, frozen=True):
+    kind: TrayKind = "none"
+    count: Annotated[int, Meta(ge=1, le=MAX_BOARDS)] = 1
+    ids: Annotated[tuple[str, ...], Meta(max_length=MAX_BOARDS)] = ()
+    ports: tuple[str, ...] = ()
+
+    @property
+    def trays(self) -> int:
+        return {"none": 0, "reed": 1, "hall": max(self.count, len(self.ids))}[self.kind]
+
+
+class LedSettings(Section, frozen=True):
+    driver: Literal["spi", "pwm", "pico", "none"] = "none"
+    layout: Literal["sockets", "snake", "frame"] = "sockets"
+    frame: tuple[Count, Count] = (13, 18)
+    brightness: Annotated[float, Meta(gt=0, le=1)] = 0.5
+    max_milliamps: Annotated[int, Meta(ge=100, le=20000)] = 900
+
+
+class PanelSettings(Section, frozen=True):
+    timer: bool = False
+    buttons: bool = False
+    buzzer: bool = False
+    gpio: GpioBackend = "lgpio"
+
+
+class WebSettings(Section, frozen=True):
+    port: Annotated[int, Meta(ge=0, le=65535)] = DEFAULT_PORT
+    lan: bool = False
+
+
+class Settings(Section, frozen=True):
+    format: int = FORMAT
+    board: str | None = None
+    tray: TraySettings = TraySettings()
+    leds: LedSettings = LedSettings()
+    panel: PanelSettings = PanelSettings()
+    web: WebSettings = WebSettings()
+
+    def board_path(self, folder: Path) -> Path | None:
+        return folder / Path(self.board).expanduser() if self.board else None
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("PAJAGGLE_DATA") or platformdirs.user_data_dir("pajaggle", appauthor=False))
+    folder = folder.expanduser().absolute()
+    with about(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def sole_instance(folder: Path, simulated: bool) -> Iterator[None]:
+    """Two services on one folder would both carry on the same unfinished game."""
+    path = folder / ("simulated.lock" if simulated else "records.lock")
+    try:
+        lock = sqlite3.connect(path, timeout=0)  # a portable file lock that dies with its process
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        raise InputError(f"the companion is already running on {folder}" if busy else f"{path}: {error}") from error
+    with closing(lock):
+        yield
+
+
+def settings_path(folder: Path) -> Path:
+    return folder / "settings.toml"
+
+
+def load_settings(folder: Path) -> Settings:
+    path = settings_path(folder)
+    if not path.exists():
+        return Settings()
+    with about(path):
+        try:
+            content = tomllib.loads(read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"not valid TOML: {error}") from error
+        check_format(msgspec.convert(content.get("format", FORMAT), int), FORMAT)
+        settings = msgspec.convert(content, Settings, strict=False)
+        _check(settings)
+    return settings
+
+
+def _check(settings: Settings) -> None:
+    tray, leds = settings.tray, settings.leds
+    if leds.driver == "pico" and tray.kind != "hall":
+        raise InputError('leds.driver = "pico" needs a hall tray')
+    if leds.driver == "pwm" and tray.kind == "reed":
+        raise InputError('a reed tray uses the PWM pin, so its LEDs need leds.driver = "spi"')
+    if tray.kind == "reed" and tray.count > 1:
+        raise InputError("a Pi has pins for one reed tray; further boards need hall trays, or tapping")
+    if len({tray_id.lower() for tray_id in tray.ids}) < len(tray.ids):
+        raise InputError("tray.ids lists one tray twice")
+    if leds.layout == "frame" and 2 * sum(leds.frame) >= leds.max_milliamps:
+        raise InputError("leds.max_milliamps does not even cover this many LEDs when they are dark")
+
+
+def starter_settings(kind: TrayKind, on_pi: bool) -> str:
+    wired = str(on_pi).lower()
+    driver = "spi" if on_pi else "pico" if kind == "hall" else "none"
+    return f"""\
+format = {FORMAT}
+# board = "my-board.json"   # the built-in board if left out
+
+[tray]
+kind = "{kind}"   # hall, reed or none
+count = 1
+# ids = ["e6614103e7452d2f"]   # fixes which hall tray is board 1, 2 and so on
+
+[leds]
+driver = "{driver}"   # spi, pwm, pico or none
+layout = "sockets"   # sockets, snake or frame
+brightness = 0.5
+max_milliamps = 900   # for each board
+
+[panel]
+timer = {wired}
+buttons = {wired}
+buzzer = {wired}
+gpio = "lgpio"   # or rpigpio
+
+[web]
+port = {DEFAULT_PORT}
+lan = false   # true lets paired phones in
+"""

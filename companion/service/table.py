@@ -1,0 +1,271 @@
+"""The game on the table: sets it up, feeds it what trays and people say, and has it kept."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from random import Random
+from typing import NamedTuple
+from uuid import uuid4
+
+from msgspec.structs import replace
+
+from companion.games import all_games
+from companion.games.core.game import Game
+from companion.games.core.moves import Action, Move, Spot
+from companion.games.core.setup import Setup
+from companion.records.store import Record, Source, Summary
+from companion.referee.match import Match
+from companion.referee.preparing import prepare, usual_setup
+from companion.service.keeper import Keeper
+from companion.service.trays import HallTray, Tray
+from hardware.errors import InputError
+from hardware.model.board import Board
+from hardware.model.events import Occupant, SlotEvent
+
+# A piece seated just before a deadline is reported a little after it.
+DEADLINE_GRACE_MS = 160
+IDLE_MOVES_KEPT = 400
+SENSED: dict[str, Action] = {"placed": "place", "pajiggle": "pajiggle", "removed": "remove"}
+SEATING_ORDER = {"ring": 0, "single": 1, "insert": 1, "center": 2}
+
+
+class Clocks(NamedTuple):
+    now_ms: Callable[[], float]  # monotonic
+    date: Callable[[], str]  # only labels a game
+
+
+class Table:
+    def __init__(
+        self, board: Board, trays: Sequence[Tray], keeper: Keeper, clocks: Clocks, rng: Random, simulated: bool
+    ) -> None:
+        self.board, self.trays = board, trays
+        self._keeper, self._clocks, self._rng, self._simulated = keeper, clocks, rng, simulated
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_notice: Callable[[int, SlotEvent], None] = lambda board, event: None
+        self.deaf = False  # while a tray is being calibrated
+        self.wishes: dict[str, Setup] = {}
+        self.stored: tuple[str, str] | None = None  # the id and date under which this game is kept
+        self._unread = set(range(len(trays)))
+        self._time_jumps = [0] * len(trays)
+        self._origin_ms = clocks.now_ms()
+        self._recovering = False
+        self.wish = usual_setup("time")
+        self.match = Match(board, self.wish)
+        for index, tray in enumerate(trays):
+            tray.on_events = partial(self._sensed, index)
+        self._take_up(keeper.latest)
+
+    @property
+    def game(self) -> Game:
+        return self.match.game
+
+    @property
+    def now_ms(self) -> int:
+        """On the journal's timeline."""
+        return self.journal_ms(self._clocks.now_ms())
+
+    def journal_ms(self, host_ms: float) -> int:
+        return round(host_ms - self._origin_ms)
+
+    @property
+    def under_way(self) -> bool:
+        return self.game.phase in ("playing", "between")
+
+    def choose(self, wish: Setup) -> None:
+        """Set up a new game. One that is under way is stopped, and stays in the records."""
+        blind = {self.board.piece[slot].socket for tray in self.trays for slot in tray.unsensed}
+        retired = tuple(dict.fromkeys((*wish.retired, *sorted(blind))))
+        setup = prepare(self.board, replace(wish, retired=retired), [tray.kind for tray in self.trays], self._rng)
+        self._open(wish, Match(self.board, setup))
+        self._reread(range(len(setup.inputs)))
+        self.on_change()
+
+    def choose_next_game(self) -> None:
+        names = list(all_games())
+        name = names[(names.index(self.wish.game) + 1) % len(names)]
+        self.choose(replace(self.wishes.get(name) or usual_setup(name), retired=self.wish.retired))
+
+    def hindrance(self) -> str | None:
+        """Why the game, or its next round, cannot start."""
+        if self.deaf:
+            return "Finish calibrating first."
+        for index, tray in enumerate(self.trays[: len(self.match.setup.inputs)]):
+            if tray.problem:
+                return f"Tray {index + 1} {tray.problem}."
+        misplaced = self.game.to_take_out() + self.game.to_put_in() if self.game.phase != "finished" else []
+        if any(spot.board < len(self.trays) for spot in misplaced):
+            return "The board is not ready: see to the lit sockets."
+        return None
+
+    def start(self, t_ms: int) -> None:
+        """Start the game or its next round; after the end, set the same game up again."""
+        if self.game.phase == "playing":
+            raise InputError("The game is already running.")
+        if self.game.phase == "finished":
+            self.choose(self.wish)
+            if self.hindrance() or self.match.setup.piles:
+                return
+        if hindrance := self.hindrance():
+            raise InputError(hindrance)
+        if self.stored is None:
+            self.match = Match(self.board, self.match.setup)
+            self.stored = (uuid4().hex, self._clocks.date())
+        self._reread(range(len(self.match.setup.inputs)), t_ms)
+        self.submit(Move(t_ms, "start"))
+
+    def submit(self, *moves: Move) -> None:
+        was_over = self.game.phase == "finished"
+        for move in moves:
+            self.match.record(move)
+        if was_over and self.game.phase != "finished":  # reopened by a correction; the board may have changed
+            self._reread(range(len(self.trays[: len(self.match.setup.inputs)])))
+        self._changed()
+
+    def undo(self) -> None:
+        self.submit(Move(self.now_ms, "undo", target=self.match.last_undoable()))
+
+    def tap(self, spot: Spot, player: str | None) -> None:
+        """A person says that a slot was filled or emptied."""
+        if self.game.phase != "playing":
+            raise InputError("Start the game first.")
+        action: Action = "remove" if spot in self.game.physical else "place"
+        self.submit(Move(self.now_ms, action, spot.slot, spot.board, player, by_hand=spot.board < len(self.trays)))
+
+    def record(self) -> Record | None:
+        """The game as it is kept; None before its start."""
+        if self.stored is None:
+            return None
+        tapped = "tap" in self.match.setup.inputs
+        source: Source = "simulated" if self._simulated else "tapped" if tapped else "sensed"
+        summary = Summary(*self.stored, source, self.match.setup, self.match.result())
+        return Record(summary, self.match.board, tuple(self.match.journal), over=self.game.phase == "finished")
+
+    def tick(self) -> None:
+        for index, tray in enumerate(self.trays):
+            self._watch(index, tray)
+        deadline = self.game.next_deadline_ms
+        grace = DEADLINE_GRACE_MS if self.trays else 0
+        if deadline is not None and self.now_ms >= deadline + grace:
+            self.submit(Move(deadline, "tick"))
+
+    def _take_up(self, latest: Record | None) -> None:
+        """Offer the last game's set-up again; if it was cut short, carry on with it, paused."""
+        if latest is None or latest.summary.setup.game not in all_games():
+            return self.choose(self.wish)
+        summary, setup = latest.summary, latest.summary.setup
+        same_board = latest.board.layout_key == self.board.layout_key
+        wish = Setup(setup.game, setup.players, setup.rules, retired=setup.retired)
+        if not latest.over:
+            self._open(wish, Match(latest.board, setup, latest.journal))
+            self.stored = (summary.id, summary.played_at)
+            self._origin_ms -= max(move.t_ms for move in latest.journal)
+            sensed = [kind for kind in setup.inputs if kind != "tap"]
+            if same_board and not self._simulated and sensed == [tray.kind for tray in self.trays[: len(setup.inputs)]]:
+                self._recovering = True
+                # A pause cannot fall within 3-2-1.
+                self._origin_ms -= max(self.game.go_ms - self.now_ms, 0)
+                return self.submit(Move(self.now_ms, "gap"), Move(self.now_ms, "pause"))
+        return self.choose(wish if same_board else usual_setup("time"))
+
+    def _open(self, wish: Setup, match: Match) -> None:
+        if self.stored and self.game.phase != "finished":
+            self.submit(Move(self.now_ms, "stop"))
+        self.wish = self.wishes[wish.game] = wish
+        self.match, self.stored, self._recovering = match, None, False
+        for tray in self.trays:
+            if isinstance(tray, HallTray):
+                tray.expect_any_set(match.game.uses_several_sets())
+
+    def _watch(self, index: int, tray: Tray) -> None:
+        in_play = index < len(self.match.setup.inputs)
+        broken = tray.problem is not None or self.deaf
+        doubtful = (broken and index not in self._unread) or tray.time_jumps > self._time_jumps[index]
+        self._time_jumps[index] = tray.time_jumps
+        if doubtful and in_play and self.game.phase == "playing":
+            self.submit(Move(self.now_ms, "gap"))
+        if broken:
+            self._unread.add(index)
+        elif index in self._unread:
+            self._unread.remove(index)
+            if in_play and self.game.phase != "finished":
+                self._catch_up(index)
+        if isinstance(tray, HallTray) and tray.detector and self.game.phase != "playing":
+            self._sensed(index, tray.detector.forget(self._clocks.now_ms()))
+
+    def _catch_up(self, index: int) -> None:
+        """Pieces seated while the program was down count, although the recovered game is paused."""
+        reopen = self._recovering and self.game.paused_at_ms is not None
+        now = self.now_ms
+        if reopen:
+            self.match.record(Move(now, "resume"))
+        self._reread([index], now)
+        if reopen:
+            self.match.record(Move(now, "pause"))
+        self._changed()
+
+    def _reread(self, boards: Iterable[int], t_ms: int | None = None) -> None:
+        """Journal whatever makes the game's idea of these boards agree with the trays. Tapped boards are set up."""
+        now = self.now_ms if t_ms is None else t_ms
+        for board in boards:
+            preset = {spot.slot: Occupant(right=True) for spot in self.match.setup.preset if spot.board == board}
+            actual = self.trays[board].occupants if board < len(self.trays) else preset
+            believed = {spot.slot: lying for spot, lying in self.game.physical.items() if spot.board == board}
+            if self.game.phase == "playing":  # what people have corrected stands
+                believed = {
+                    s: it for s, it in believed.items() if s in actual or not self.match.journal[it.move].by_hand
+                }
+                stale = [
+                    slot
+                    for slot in believed
+                    if slot not in actual or actual[slot].right != self._was_right(believed[slot].move)
+                ]
+            else:
+                stale = [slot for slot in believed if slot not in actual or actual[slot].right != believed[slot].right]
+            moves = [Move(now, "remove", slot, board) for slot in stale] + [
+                Move(now, "place" if it.right else "pajiggle", slot, board, face=it.face, piece=it.piece)
+                for slot, it in actual.items()
+                if slot not in believed or slot in stale
+            ]
+            for move in self._in_seating_order(moves):
+                self.match.record(move)
+
+    def _was_right(self, move: int) -> bool:
+        return self.match.journal[move].action == "place"
+
+    def _sensed(self, board: int, events: list[SlotEvent]) -> None:
+        for event in events:
+            if event.event not in SENSED:
+                self.on_notice(board, event)
+        if board in self._unread or self.deaf or board >= len(self.match.setup.inputs):
+            return
+        moves = [
+            Move(
+                self.journal_ms(event.t_ms), SENSED[event.event], event.slot, board, face=event.face, piece=event.piece
+            )
+            for event in events
+            if event.event in SENSED
+        ]
+        if self.game.phase == "finished":
+            moves = [move for move in moves if move.t_ms <= (self.game.ended_ms or 0)]
+        if moves:
+            self.submit(*map(self._as_asked, self._in_seating_order(moves)))
+
+    def _as_asked(self, move: Move) -> Move:
+        """A reed cannot tell pieces apart, but when one was asked for, any other socket closing is a Pajiggle."""
+        asked = self.game.shown_piece()
+        if move.action == "place" and self.trays[move.board].kind == "reed" and asked not in (None, move.slot):
+            return move if move.spot in self.game.counted else replace(move, action="pajiggle", piece=asked)
+        return move
+
+    def _in_seating_order(self, moves: list[Move]) -> list[Move]:
+        def order(move: Move) -> tuple[float, bool, int]:
+            return move.t_ms, move.action != "remove", SEATING_ORDER[self.board.piece[move.spot.slot].role]
+
+        return sorted(moves, key=order)
+
+    def _changed(self) -> None:
+        if self.stored is None and len(self.match.journal) > IDLE_MOVES_KEPT:
+            self.match = Match(self.board, self.match.setup)
+            self._reread(range(len(self.match.setup.inputs)))
+        self.on_change()
+        if record := self.record():
+            self._keeper.save(record)

@@ -1,0 +1,1 @@
+"""The simulator as a whole: trays, the real service above them, and players."""

@@ -1,0 +1,81 @@
+"""A person's hands on a simulated tray, or their finger on the page where a board has no tray."""
+
+from companion.games.core.game import Game
+from companion.games.core.moves import Move, Spot
+from companion.simulation.rig import Activity, Rig
+from hardware.model.events import Face
+from hardware.simulator.motion import Manner, some_manner
+
+NOTICE_MS = 230  # for the companion to have reacted
+TAP_MS = 300
+
+
+class Hands:
+    def __init__(self, rig: Rig, player: str | None, face: Face | None = None) -> None:
+        """With no `face` to keep to, pieces land either way up."""
+        self._rig, self._player, self._face = rig, player, face
+
+    def is_free(self, spot: Spot) -> bool:
+        rig = self._rig
+        if spot.board >= len(rig.worlds):
+            return spot not in rig.service.table.game.physical
+        world = rig.worlds[spot.board]
+        return all(body.slot != spot.slot for body in world.bodies)
+
+    def seat(self, spot: Spot, piece: str | None = None) -> Activity:
+        """Seat the slot's own piece, or a look-alike."""
+        rig, piece = self._rig, piece or spot.slot
+        if spot.board < len(rig.worlds):
+            body = rig.worlds[spot.board].seat(rig.now_ms, piece, spot.slot, self._some_face(), self._some_manner(spot))
+            yield body.seated_ms + NOTICE_MS
+        elif rig.service.table.game.phase == "playing":
+            table = rig.service.table
+            if piece == spot.slot:
+                table.tap(spot, self._player)
+            else:
+                table.submit(Move(table.now_ms, "pajiggle", spot.slot, spot.board, self._player, piece=piece))
+            yield rig.now_ms + TAP_MS
+
+    def try_on(self, spot: Spot, piece: str) -> Activity:
+        rig = self._rig
+        if spot.board < len(rig.worlds):
+            manner = self._some_manner(spot)._replace(twist_ms=rig.rng.uniform(200, 700))
+            yield rig.worlds[spot.board].try_on(rig.now_ms, piece, spot.slot, self._some_face(), manner)
+
+    def poke(self, spot: Spot) -> Activity:
+        rig = self._rig
+        if spot.board < len(rig.worlds):
+            if spot.slot in rig.worlds[spot.board].slots:
+                yield rig.worlds[spot.board].poke(rig.now_ms, spot.slot) + 50
+        elif rig.service.table.game.phase == "playing" and not self.is_free(spot):
+            rig.service.table.tap(spot, self._player)
+            yield rig.now_ms + TAP_MS
+
+    def _some_face(self) -> Face:
+        faces: tuple[Face, Face] = ("up", "down")
+        return self._face or self._rig.rng.choice(faces)
+
+    def _some_manner(self, spot: Spot) -> Manner:
+        board = self._rig.board
+        return some_manner(board, board.socket[board.piece[spot.slot].socket].at, self._rig.worlds[spot.board].rng)
+
+
+def face_of(game: Game, player: str | None) -> Face | None:
+    """The face that this player must keep up, where two share a board."""
+    if player is None or len(game.players) != 2 or game.board_of(player) is not None:
+        return None
+    return "down" if game.players.index(player) else "up"
+
+
+def set_up_boards(rig: Rig) -> Activity:
+    """Tip the boards out and seat whatever goes in before the start."""
+    setup = rig.service.table.match.setup
+    for board, world in enumerate(rig.worlds[: len(setup.inputs)]):
+        if any(Spot(board, slot) not in setup.preset or body.piece != slot for slot, body in world.slots.items()):
+            yield world.dump(rig.now_ms) + 400
+        for spot in setup.preset:
+            if spot.board == board and spot.slot not in world.slots:
+                world.seat(rig.now_ms, spot.slot, spot.slot)
+                yield rig.now_ms + (500 if rig.board.insert_of(spot.slot) else 150)
+        if setup.preset:
+            yield rig.now_ms + 700

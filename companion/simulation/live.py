@@ -1,0 +1,148 @@
+"""The simulator at the page: a person drags the pieces, in real time."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from companion.games.core.setup import MAX_BOARDS
+from companion.simulation.hands import face_of, set_up_boards
+from companion.simulation.players import Players
+from companion.simulation.rig import Activity, Rig
+from hardware.drivers.buttons import ButtonName
+from hardware.drivers.led_layouts import Pixel
+from hardware.errors import InputError
+from hardware.simulator.motion import Manner
+from hardware.simulator.world import World
+
+
+class Gesture(Struct, frozen=True, forbid_unknown_fields=True):
+    do: Literal["drop", "poke", "lift", "press", "start", "arrange", "watch"]
+    board: Annotated[int, Meta(ge=0, lt=MAX_BOARDS)] = 0
+    piece: str = ""
+    socket: str = ""
+    slot: str = ""
+    player: str | None = None
+    button: ButtonName = "go"
+    hold: bool = False
+
+
+class LiveSimulator:
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self._players: Players | None = None
+        self._lifted: set[int] = set()
+        self._busy = False
+
+    def step(self) -> None:
+        self.rig.step()
+
+    def pixels(self, board: int) -> list[Pixel]:
+        return self.rig.pixels(board)
+
+    @property
+    def timer_text(self) -> str:
+        return self.rig.buses.display.text
+
+    def state(self) -> dict[str, object]:
+        return {
+            "pieces": [{slot: body.piece for slot, body in world.slots.items()} for world in self.rig.worlds],
+            "lifted": sorted(self._lifted),
+            "watching": self._watching,
+            "busy": self._busy,
+        }
+
+    def obey(self, message: bytes) -> str | None:
+        """Carry out a gesture, and say what the hand felt, if anything."""
+        gesture, rig = msgspec.json.decode(message, type=Gesture), self.rig
+        if gesture.do == "watch":
+            self._watch()
+        elif gesture.do == "press":
+            rig.begin(rig.pressing(gesture.button, gesture.hold))
+        elif self._busy or self._watching:
+            raise InputError("Simulated hands are at the board; wait for them, or stop them.")
+        elif gesture.do in ("start", "arrange"):
+            self._busy = True
+            rig.begin(self._arrange(start=gesture.do == "start"))
+        elif gesture.board >= len(rig.worlds):
+            raise InputError(f"Board {gesture.board + 1} has no simulated tray; tap its sockets.")
+        elif gesture.do == "lift":
+            self._lifted ^= {gesture.board}
+            world = rig.worlds[gesture.board]
+            world.lift(rig.now_ms) if gesture.board in self._lifted else world.put_back(rig.now_ms)
+        elif gesture.do == "poke":
+            self._poke(rig.worlds[gesture.board], gesture.slot)
+        else:
+            return self._drop(rig.worlds[gesture.board], gesture)
+        return None
+
+    @property
+    def _watching(self) -> bool:
+        return self._players is not None and not self._players.done
+
+    def _watch(self) -> None:
+        table = self.rig.service.table
+        if self._players and self._watching:
+            self._players.stop()
+        elif not (self._busy or self.rig.service.guide):
+            if table.game.phase == "finished":
+                table.choose(table.wish)
+            self._dock_all()
+            self._players = Players(self.rig)
+
+    def _poke(self, world: World, slot: str) -> None:
+        if slot not in world.board.piece:
+            raise InputError(f"This board has no slot {slot}.")
+        if (insert := world.board.insert_of(slot)) in world.slots:
+            world.poke(self.rig.now_ms, str(insert))
+        world.poke(self.rig.now_ms, slot)
+
+    def _drop(self, world: World, gesture: Gesture) -> str | None:
+        game, now = self.rig.service.table.game, self.rig.now_ms
+        if gesture.piece not in world.board.piece or gesture.socket not in world.board.socket:
+            raise InputError("This board has no such piece or socket.")
+        if not game.uses_several_sets() and any(body.piece == gesture.piece for body in world.slots.values()):
+            raise InputError("That piece is already on the board.")
+        face = face_of(game, gesture.player if gesture.player in game.players else None) or "up"
+        slot = world.board.slot_for(gesture.piece, gesture.socket)
+        if world.fits(gesture.piece, gesture.socket):
+            world.seat(now, gesture.piece, slot, face, Manner(twist_ms=10))
+            return None
+        if slot in world.slots:
+            return "That socket is taken."
+        world.try_on(now, gesture.piece, slot, face)
+        one_try = game.phase == "playing" and game.button_action() == "pass" and game.deadline() is None
+        return "It does not fit." + " Sensors cannot see a miss, so press Pass." * one_try
+
+    def _dock_all(self) -> None:
+        for board in self._lifted:
+            self.rig.worlds[board].put_back(self.rig.now_ms)
+        self._lifted.clear()
+
+    def _arrange(self, start: bool) -> Activity:
+        """Make the boards as the calibration guide or the next game wants them, and perhaps press Go."""
+        rig, service = self.rig, self.rig.service
+        self._dock_all()
+        if service.guide:
+            yield from self._arrange_for_guide(rig.worlds[service.guided_board])
+        elif service.table.game.phase != "playing":
+            if service.table.game.phase == "finished":
+                service.table.choose(service.table.wish)
+            yield from set_up_boards(rig)
+        patience_ms = rig.now_ms + 3000
+        while start and not service.guide and service.table.hindrance() and rig.now_ms < patience_ms:
+            yield rig.now_ms + 50
+        if start and service.table.game.phase != "playing":
+            yield from rig.pressing("go")
+        self._busy = False
+
+    def _arrange_for_guide(self, world: World) -> Activity:
+        rig, step = self.rig, self.rig.service.guide.step if self.rig.service.guide else None
+        wants = step and step.wants
+        if wants in ("solved", "empty"):
+            yield world.dump(rig.now_ms) + 100
+        for slot in world.board.piece if wants == "solved" else [step.piece] if step and step.piece else []:
+            if slot not in world.slots:
+                world.seat(rig.now_ms, slot, slot)
+                yield rig.now_ms + 15
+        yield rig.now_ms + 500

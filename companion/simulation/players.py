@@ -1,0 +1,179 @@
+"""Simulated players, who know the rules, fumble and Pajiggle."""
+
+from collections.abc import Callable, Generator
+from math import dist
+
+from companion.games.core.game import Game
+from companion.games.core.moves import Spot
+from companion.simulation.hands import Hands, face_of, set_up_boards
+from companion.simulation.rig import Activity, Rig
+
+PAJIGGLE_CHANCE, WRONG_RIM_CHANCE, SECOND_THOUGHTS_CHANCE, DAWDLE_CHANCE = 0.14, 0.15, 0.04, 0.06
+GLANCE_MS = 100
+
+
+class Players:
+    """They play the game on the table to its end, using the buttons as people would."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._service = rig, rig.service
+        self._setup = rig.service.table.match.setup
+        self._reserved: set[Spot] = set()
+        self._seated_by: dict[Spot, str] = {}
+        self._caller: str | None = None
+        self._stopped = False
+        rig.begin(self._host())
+        for player in self._game.players:
+            two_hands = self._game.board_of(player) is not None or len(self._game.players) == 1
+            for _ in range(1 + two_hands):
+                rig.begin(self._player(player))
+
+    @property
+    def _game(self) -> Game:
+        return self._service.table.game
+
+    @property
+    def done(self) -> bool:
+        return self._stopped or self._game.setup is not self._setup or self._game.phase == "finished"
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def _host(self) -> Activity:
+        """Sets the boards up, presses Go, and answers the companion's questions."""
+        rig = self._rig
+        while not self.done:
+            if self._game.phase != "playing" and not self._reserved:
+                yield rig.now_ms + 1500 * (self._game.phase == "between")  # a look at how the round ended
+                yield from set_up_boards(rig)
+                if not self.done and self._service.view.phase != "playing" and not self._service.table.hindrance():
+                    yield from rig.pressing("go")
+            elif question := self._service.view.question:
+                target = question.answers[0].move.target
+                move = None if target is None else self._service.table.match.journal[target]
+                truth = move and (self._caller if move.action == "call" else self._seated_by.get(move.spot))
+                self._service.answer(next((n for n, answer in enumerate(question.answers) if answer.label == truth), 0))
+            yield rig.now_ms + GLANCE_MS
+
+    def _may_play(self, player: str) -> bool:
+        game = self._game
+        running = game.phase == "playing" and game.paused_at_ms is None and self._service.table.now_ms > game.go_ms
+        return running and not self.done and player in game.on_turn() and not self._service.view.question
+
+    def _player(self, player: str) -> Activity:
+        rig, game = self._rig, self._game
+        hands = Hands(rig, player, face_of(game, player))
+        while not self.done:
+            yield rig.now_ms + rig.rng.uniform(GLANCE_MS, 500)
+            if not self._may_play(player) or (self._game.takes_turns and self._reserved):
+                continue
+            if not (yield from self._tidy(hands)):
+                yield from self._take_turn(player, hands)
+
+    def _tidy(self, hands: Hands) -> Generator[float, None, bool]:
+        """Mend one thing that the companion complains of."""
+        game = self._game
+        for spot in game.to_take_out():
+            if spot not in self._reserved:
+                yield from self._holding([spot], lambda: hands.poke(spot))  # noqa: B023
+                return True
+        for spot in game.to_put_in():
+            if spot not in self._reserved and hands.is_free(spot):
+                yield from self._holding([spot], lambda: hands.seat(spot))  # noqa: B023
+                return True
+        return game.waits_for_board()
+
+    def _holding(self, spots: list[Spot], work: Callable[[], Activity]) -> Activity:
+        self._reserved.update(spots)
+        yield from work()
+        self._reserved.difference_update(spots)
+
+    def _take_turn(self, player: str, hands: Hands) -> Activity:
+        rig, game = self._rig, self._game
+        if game.wants_draw():
+            yield from rig.pressing("go")
+            if game.shown_piece() and rig.rng.random() < DAWDLE_CHANCE:
+                yield rig.now_ms + 1000 * int(game.rule("seconds")) + 300
+            return
+        playable = game.playable(player)
+        if game.button_action() == "call" and self._has_finished(player):
+            self._caller = player
+            yield from rig.pressing("select")
+            return
+        options = [
+            spot
+            for spot in playable
+            if spot not in self._reserved and hands.is_free(spot) and not self._already_seated(player, spot)
+        ]
+        if not playable and game.takes_turns:
+            yield from rig.pressing("select")
+        elif options:
+            spot = self._choose(player, options)
+            wrong = self._look_alike_spot(spot, hands) if rig.rng.random() < PAJIGGLE_CHANCE else None
+            yield from self._holding([spot, wrong or spot], lambda: self._attempt(player, hands, spot, wrong))
+
+    def _choose(self, player: str, options: list[Spot]) -> Spot:
+        """At random, except that in a race across the board they head away from their first stone."""
+        board, stones = self._rig.board, self._game.seated_by(player)
+        if not (self._setup.sides and stones):
+            return self._rig.rng.choice(options)
+        first = board.socket[board.piece[stones[0].slot].socket].at
+        return max(options, key=lambda spot: dist(first, board.socket[board.piece[spot.slot].socket].at))
+
+    def _own_pieces(self, player: str) -> set[str]:
+        return {spot.slot for spot, name in self._seated_by.items() if name == player and not self._hands_off(spot)}
+
+    def _hands_off(self, spot: Spot) -> bool:
+        return spot not in self._game.counted and spot not in self._reserved
+
+    def _already_seated(self, player: str, spot: Spot) -> bool:
+        """On shared boards the companion may not know which of one's pieces are in, but the player does."""
+        return (
+            len(self._setup.inputs) > 1
+            and self._game.board_of(player) is None
+            and spot.slot in self._own_pieces(player)
+        )
+
+    def _has_finished(self, player: str) -> bool:
+        if self._game.board_of(player) is not None:
+            return self._game.scores()[player] == len(self._game.slots)
+        return len(self._own_pieces(player)) == len(self._game.slots) and not self._reserved
+
+    def _look_alike_spot(self, spot: Spot, hands: Hands) -> Spot | None:
+        """Only a hall tray or a person can tell that a piece is wrong, so on reeds these players make no such slip."""
+        if self._setup.inputs[spot.board] == "reed":
+            return None
+        open_slots = self._game.open_slots(spot.board)
+        spots = [
+            Spot(spot.board, piece.id) for piece in self._rig.board.look_alikes(spot.slot) if piece.id in open_slots
+        ]
+        return next(
+            (it for it in self._rig.rng.sample(spots, len(spots)) if it not in self._reserved and hands.is_free(it)),
+            None,
+        )
+
+    def _attempt(self, player: str, hands: Hands, spot: Spot, wrong: Spot | None) -> Activity:
+        rig, game = self._rig, self._game
+        if wrong:
+            yield from hands.seat(wrong, spot.slot)
+            yield rig.now_ms + rig.rng.uniform(400, 1200)
+            yield from hands.poke(wrong)
+            return
+        if not game.takes_turns and rig.rng.random() < WRONG_RIM_CHANCE:
+            other = Spot(spot.board, rig.rng.choice(game.open_slots(spot.board)))
+            same_kind = rig.board.piece[other.slot].role == rig.board.piece[spot.slot].role
+            if same_kind and other not in self._reserved and hands.is_free(other):
+                yield from self._holding([other], lambda: hands.try_on(other, spot.slot))
+        if not self._may_play(player):
+            return
+        self._seated_by[spot] = player
+        yield from hands.seat(spot)
+        second_thoughts = game.removal_counts and rig.board.piece[spot.slot].role == "single"
+        if (
+            second_thoughts
+            and rig.rng.random() < SECOND_THOUGHTS_CHANCE
+            and self._may_play(player)
+            and game.playable(player)[3:]
+        ):
+            yield rig.now_ms + rig.rng.uniform(300, 900)
+            yield from hands.poke(spot)

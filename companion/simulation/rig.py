@@ -1,0 +1,153 @@
+"""Simulated trays and a simulated Pi, with the real service running on them."""
+
+from collections.abc import Callable, Generator
+from heapq import heappop, heappush
+from itertools import count
+from random import Random
+
+from msgspec.structs import replace
+
+from companion.assembly import Ground, assemble, system_clocks
+from companion.records.store import Store
+from companion.service.settings import LedSettings, PanelSettings, Settings, TrayKind, TraySettings
+from companion.service.shelf import FIRST_SET, Shelf
+from companion.service.table import Clocks
+from companion.service.workers import InlineWorker, MakeWorker
+from firmware_bridge.pico.wiring import SCAN_PERIOD_US
+from hardware.drivers.buttons import HOLD_MS, ButtonName
+from hardware.drivers.led_layouts import Pixel
+from hardware.model.board import Board
+from hardware.model.board_checks import check_fits_one_pico
+from hardware.sensing.calibrate import calibrate
+from hardware.simulator.build import Errors
+from hardware.simulator.buses import SimulatedBuses
+from hardware.simulator.pico import SimulatedPico
+from hardware.simulator.ports import DeviceEnd, open_device_end
+from hardware.simulator.reeds import SimulatedReeds
+from hardware.simulator.world import World
+
+STEP_MS = SCAN_PERIOD_US / 1000
+PRESS_MS = 80.0
+IDLE_STRIDE = 10
+
+# Something that people do over time. It yields the time at which it goes on.
+Activity = Generator[float, None, None]
+
+
+class Rig:
+    def __init__(
+        self,
+        board: Board,
+        *,
+        seed: int = 0,
+        tray: TrayKind = "hall",
+        boards: int = 1,
+        leds: LedSettings | None = None,
+        store: Store | None = None,
+        clocks: Clocks | None = None,
+        make_worker: MakeWorker = InlineWorker,
+        open_port: Callable[[], DeviceEnd] = open_device_end,
+        errors: Errors | None = None,
+        calibrated: bool = True,
+    ) -> None:
+        """Without `clocks`, time passes only through `run_for` and `run_until`."""
+        self.board, self.rng = board, Random(seed)
+        self._virtual_ms = 0.0
+        self._clocks = clocks or Clocks(lambda: self._virtual_ms, system_clocks().date)
+        self._activities: list[tuple[float, int, Activity]] = []
+        self._order = count()
+        self._due_ms, self._steps = 0.0, 0
+        tray_settings = TraySettings(tray, boards if tray == "hall" else 1)
+        if tray == "hall":
+            check_fits_one_pico(board)
+        self.worlds = [World(board, (seed, index), errors) for index in range(tray_settings.trays)]
+        self.reeds = SimulatedReeds(self.worlds[0]) if tray == "reed" else None
+        self.buses = SimulatedBuses(lambda: self.reeds.closed if self.reeds else frozenset())
+        ids = [f"51{index:02}".ljust(16, "0") for index in range(len(self.worlds))] if tray == "hall" else []
+        self.picos = [
+            SimulatedPico(bytes.fromhex(tray_id), open_port(), world.codes)
+            for tray_id, world in zip(ids, self.worlds, strict=False)
+        ]
+        self.shelf = Shelf(None, board)
+        if calibrated:
+            self._calibrate(ids)
+        leds = leds or LedSettings()
+        self.settings = Settings(
+            tray=replace(tray_settings, ids=tuple(ids)),
+            leds=replace(leds, driver="pico" if leds.driver == "pico" and tray == "hall" else "spi"),
+            panel=PanelSettings(timer=True, buttons=True, buzzer=True),
+        )
+        self.ground = Ground(
+            buses=self.buses,
+            serial_devices=lambda: [pico.port.device for pico in self.picos],
+            clocks=self._clocks,
+            make_worker=make_worker,
+            store=store or Store(None),
+            shelf=self.shelf,
+            rng=Random(seed),
+            simulated=True,
+        )
+        self.service = assemble(board, self.settings, self.ground)
+
+    @property
+    def now_ms(self) -> float:
+        return self._clocks.now_ms()
+
+    def pixels(self, board: int) -> list[Pixel]:
+        """As decoded from what the drivers wrote."""
+        if board == 0 and self.settings.leds.driver == "spi":
+            return self.buses.leds.pixels
+        return self.picos[board].pixels if board < len(self.picos) else []
+
+    def begin(self, activity: Activity) -> None:
+        heappush(self._activities, (self.now_ms, next(self._order), activity))
+
+    def pressing(self, button: ButtonName, hold: bool = False) -> Activity:
+        self.buses.set_button(button, down=True)
+        yield self.now_ms + (HOLD_MS + 150 if hold else PRESS_MS)
+        self.buses.set_button(button, down=False)
+        yield self.now_ms + 160
+
+    def step(self) -> None:
+        """One scan of every tray."""
+        now = self.now_ms
+        while self._activities and self._activities[0][0] <= now:
+            activity = heappop(self._activities)[2]
+            if (then := next(activity, None)) is not None:
+                heappush(self._activities, (max(then, now + 1e-6), next(self._order), activity))
+        self._steps += 1
+        for index, pico in enumerate(self.picos):
+            # Trays that sit a game out scan rarely, to spare the processor.
+            if index < len(self.service.view.scenes) or self.service.guide or self._steps % IDLE_STRIDE == 0:
+                pico.step(now)
+        if self.reeds:
+            self.reeds.step(now)
+
+    def run_for(self, duration_ms: float) -> None:
+        end_ms = self._virtual_ms + duration_ms
+        self.run_until(lambda: self._virtual_ms >= end_ms, duration_ms + STEP_MS)
+
+    def run_until(self, done: Callable[[], object], limit_ms: float) -> bool:
+        end_ms = self._virtual_ms + limit_ms
+        while not done() and self._virtual_ms < end_ms:
+            self._virtual_ms += STEP_MS
+            self.step()
+            if self._virtual_ms >= self._due_ms:
+                self._due_ms = self._virtual_ms + min(self.service.tick(), 20) - 1e-6
+            elif self.service.switchboard:
+                self.service.switchboard.poll()
+        return bool(done())
+
+    def close(self) -> None:
+        self.service.close()
+        for pico in self.picos:
+            pico.port.close()
+
+    def _calibrate(self, tray_ids: list[str]) -> None:
+        if self.reeds:
+            self.shelf.keep_reed_wiring(self.reeds.switch_under)
+        for tray_id, world in zip(tray_ids, self.worlds, strict=False):
+            self.shelf.keep(
+                tray_id, FIRST_SET, calibrate(self.board, world.still_scans(False), world.still_scans(True))
+            )
+            world.put_back(self.now_ms - 1000)

@@ -1,0 +1,49 @@
+"""Plays one whole game on simulated trays, faster than real time."""
+
+from contextlib import closing
+
+import msgspec
+
+from companion.games import game_named
+from companion.games.core.setup import Setup
+from companion.records.store import Record
+from companion.referee.preparing import boards_needed, check_setup
+from companion.service.settings import TrayKind
+from companion.simulation.players import Players
+from companion.simulation.rig import Rig
+from hardware.errors import InputError
+from hardware.model.board import Board
+
+LIMIT_MS = 3 * 3600_000
+AFTERMATH_MS = 300
+
+
+def simulate(board: Board, wish: Setup, seed: int, tray: TrayKind) -> tuple[dict[str, object], Record]:
+    """The result, with the simulator's own truth beside it, and the game."""
+    check_setup(board, wish)
+    boards = boards_needed(game_named(wish.game), wish)
+    with closing(Rig(board, seed=seed, tray=tray, boards=boards)) as rig:
+        table = rig.service.table
+        table.choose(wish)
+        players = Players(rig)
+        rig.run_until(lambda: players.done, LIMIT_MS)
+        rig.run_for(AFTERMATH_MS)
+        if (record := table.record()) is None:
+            raise InputError(f"the simulated game could not start: {table.hindrance()}")
+        report: dict[str, object] = msgspec.to_builtins(record.summary.result)
+        return report | _truth(rig) | {"simulated": True}, record
+
+
+def _truth(rig: Rig) -> dict[str, object]:
+    """From what the simulated hands did, not from anything sensed."""
+    table = rig.service.table
+    if len(rig.worlds) < len(table.match.setup.inputs):
+        return {}
+    events = [event for world in rig.worlds for event in world.truth]
+    ended_ms = table.game.ended_ms or table.now_ms
+    in_game = [event for event in events if table.journal_ms(event.t_ms) <= ended_ms + 10]
+    truth: dict[str, object] = {"true_pajiggles": sum(event.event == "pajiggle" for event in in_game)}
+    if table.game.name == "time" and len(table.game.players) == 1:
+        last_seated_ms = max(event.t_ms for event in events if event.event == "placed")
+        truth["true_time_ms"] = table.journal_ms(last_seated_ms) - round(table.game.go_ms)
+    return truth

@@ -1,0 +1,98 @@
+"""Who may see and control the game: this computer's own browser, and devices that scanned the pairing code."""
+
+import hashlib
+import hmac
+import secrets
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from msgspec import Meta, Struct
+
+from hardware.errors import InputError
+from hardware.files import about, parse_json, read_text, write_json
+
+FORMAT = 1
+COOKIE = "pajaggle"
+COOKIE_SECONDS = 400 * 24 * 3600
+OWN_ADDRESSES = ("127.0.0.1", "::1")
+OWN_NAMES = ("localhost", "127.0.0.1", "::1")
+PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+UNPAIRED = "This device is not paired. Scan the QR code that `pajaggle pair` prints, or that a paired page shows."
+
+
+class StoredKey(Struct, frozen=True):
+    format: int
+    key: Annotated[str, Meta(pattern=r"^[\w-]{20,}\Z")]
+
+
+class Pairing:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "pairing.json"
+        if not self._path.exists():
+            self.renew()
+        self.key()
+
+    def renew(self) -> None:
+        write_json(self._path, StoredKey(FORMAT, secrets.token_urlsafe(18)))
+
+    def key(self) -> str:
+        """Read each time, so that renewing the key shuts devices out of a running service."""
+        try:
+            with about(self._path):
+                return parse_json(read_text(self._path), StoredKey, FORMAT).key
+        except InputError as error:
+            raise InputError(f"{error}; delete it and pair again") from error
+
+    def token(self) -> str:
+        return hmac.new(self.key().encode(), b"device", hashlib.sha256).hexdigest()
+
+
+def is_allowed(request: web.Request, pairing: Pairing | None) -> bool:
+    # The name matters too: another site can point its own name at 127.0.0.1.
+    own = request.remote in OWN_ADDRESSES and _host_name(request) in OWN_NAMES
+    if own and not any(header in request.headers for header in PROXY_HEADERS):
+        return True
+    return pairing is not None and _same(request.cookies.get(COOKIE, ""), pairing.token())
+
+
+def guard(pairing: Pairing | None) -> Middleware:
+    @web.middleware
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path == "/pair" and pairing and _same(request.query.get("key", ""), pairing.key()):
+            response = web.Response(status=303, headers={"Location": "/"})
+            response.set_cookie(COOKIE, pairing.token(), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+            return response
+        if not is_allowed(request, pairing):
+            raise web.HTTPForbidden(text=UNPAIRED)
+        foreign_origin = request.headers.get("Origin") not in (None, f"{request.scheme}://{request.host}")
+        foreign_fetch = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+        if foreign_origin or (foreign_fetch and request.path.startswith("/api/")):
+            raise web.HTTPForbidden(text="Other sites cannot use this page.")
+        return await handler(request)
+
+    return middleware
+
+
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(HEADERS)
+
+
+def _host_name(request: web.Request) -> str | None:
+    try:
+        return urlsplit(f"//{request.host}").hostname
+    except ValueError:
+        return None
+
+
+def _same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

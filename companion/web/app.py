@@ -1,0 +1,118 @@
+"""The page's routes."""
+
+import asyncio
+import operator
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from companion.records.store import Record
+from companion.referee.log_writer import write_log
+from companion.referee.match import Match
+from companion.service.commands import COMMANDS
+from companion.service.service import Service
+from companion.web import access, state
+from companion.web.access import Pairing
+from companion.web.feed import Feed
+from companion.web.state import Simulator
+from hardware.errors import InputError
+
+STATIC = Path(__file__).parent / "static"
+MAX_REQUEST_BYTES = 256 * 1024
+
+
+def json_response(content: object, status: int = 200) -> web.Response:
+    return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
+
+
+@web.middleware
+async def explain_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except (InputError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        return json_response({"error": str(error)}, status=400)
+
+
+class Site:
+    def __init__(self, service: Service, simulator: Simulator | None, pairing: Pairing | None) -> None:
+        self._service, self._simulator, self._pairing = service, simulator, pairing
+        self._commands = msgspec.json.Decoder(reduce(operator.or_, COMMANDS))
+        self.after_command: Callable[[], None] = lambda: None
+        self.feed = Feed(service, simulator, state.hello(service, simulator is not None, pairing is not None))
+        self.app = web.Application(
+            middlewares=[explain_errors, access.guard(pairing)], client_max_size=MAX_REQUEST_BYTES
+        )
+        self.app.on_response_prepare.append(access.add_headers)
+        self.app.on_shutdown.append(self.feed.close)
+        self.app.add_routes(
+            [
+                web.get("/", self._page),
+                web.static("/static", STATIC),
+                web.get("/api/live", self._live),
+                web.get("/api/state", self._state),
+                web.post("/api/command", self._command),
+                web.post("/api/simulator", self._gesture),
+                web.get("/api/games/{id}/log.csv", self._log),
+                web.get("/api/games/{id}/replay", self._replay),
+                web.get("/api/pairing.svg", self._pairing_code),
+            ]
+        )
+
+    async def _page(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / "index.html")
+
+    async def _live(self, request: web.Request) -> web.StreamResponse:
+        return await self.feed.serve(request, lambda: access.is_allowed(request, self._pairing))
+
+    async def _state(self, request: web.Request) -> web.Response:
+        return json_response(
+            state.state(self._service) | state.frame(self._service, self._simulator) | {"type": "state"}
+        )
+
+    async def _command(self, request: web.Request) -> web.Response:
+        self._commands.decode(await request.read()).run(self._service)
+        return self._done(None)
+
+    async def _gesture(self, request: web.Request) -> web.Response:
+        if self._simulator is None:
+            raise InputError("This is a real table, not the simulator.")
+        return self._done(self._simulator.obey(await request.read()))
+
+    def _done(self, note: str | None) -> web.Response:
+        self.after_command()
+        self.feed.pump(now=True)
+        return json_response({"note": note})
+
+    async def _stored(self, request: web.Request, render: Callable[[Match], bytes]) -> bytes:
+        """Off the referee's thread, since folding a long game takes a while."""
+        game_id = request.match_info["id"]
+        record: Record = await asyncio.wrap_future(self._service.keeper.ask(lambda store: store.load(game_id)))
+        return await asyncio.to_thread(lambda: render(record.match()))
+
+    async def _log(self, request: web.Request) -> web.Response:
+        body = await self._stored(request, lambda match: write_log(match).encode("utf-8-sig"))
+        headers = {"Content-Disposition": 'attachment; filename="pajaggle-log.csv"'}
+        return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
+
+    async def _replay(self, request: web.Request) -> web.Response:
+        body = await self._stored(request, lambda match: msgspec.json.encode(state.replay(match)))
+        return web.Response(body=body, content_type="application/json")
+
+    async def _pairing_code(self, request: web.Request) -> web.Response:
+        import segno
+
+        from companion.web.addresses import pairing_url
+
+        if self._pairing is None or request.transport is None:
+            raise web.HTTPNotFound(text="The page is closed to the network; start with --lan.")
+        url = pairing_url(request.transport.get_extra_info("sockname")[1], self._pairing.key())
+        svg = (
+            segno.make(url)
+            .svg_inline(scale=8, light="white")
+            .replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+        )
+        return web.Response(text=svg, content_type="image/svg+xml")

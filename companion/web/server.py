@@ -1,0 +1,84 @@
+"""Runs the service and its page on one event loop until told to stop."""
+
+import asyncio
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+from aiohttp import web
+
+from companion.service.service import Service
+from companion.web.access import Pairing
+from companion.web.app import Site
+from companion.web.state import Simulator
+from firmware_bridge.pico.wiring import SCAN_PERIOD_US
+from hardware.errors import InputError
+
+
+def listen(port: int, lan: bool) -> socket.socket:
+    try:
+        return socket.create_server(("0.0.0.0" if lan else "127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"cannot listen on port {port} ({cause}); choose another with --port") from error
+
+
+class Repeater:
+    """Calls `work` again after as many milliseconds as it returns."""
+
+    def __init__(self, work: Callable[[], float]) -> None:
+        self._work, self._loop = work, asyncio.get_running_loop()
+        self._timer: asyncio.Handle = self._loop.call_soon(self.run_now)
+
+    def run_now(self) -> None:
+        self._timer.cancel()
+        delay_ms = 1000.0  # after a fault, which the loop reports
+        try:
+            delay_ms = self._work()
+        finally:
+            self._timer = self._loop.call_later(delay_ms / 1000, self.run_now)
+
+    def stop(self) -> None:
+        self._timer.cancel()
+
+
+async def serve(
+    service: Service,
+    simulator: Simulator | None,
+    pairing: Pairing | None,
+    listener: socket.socket,
+    ready: Callable[[], None],
+) -> None:
+    loop, site = asyncio.get_running_loop(), Site(service, simulator, pairing)
+    if service.switchboard and isinstance(loop, asyncio.SelectorEventLoop):
+        service.switchboard.watcher = loop
+
+    def tick() -> float:
+        delay_ms = service.tick()
+        site.feed.pump()
+        return delay_ms
+
+    def scan() -> float:
+        began_ms = service.now_ms()
+        if simulator:
+            simulator.step()
+        return max(SCAN_PERIOD_US / 1000 - 0.6 - (service.now_ms() - began_ms), 0.5)
+
+    repeaters = [Repeater(tick), *([Repeater(scan)] if simulator else [])]
+    site.after_command = repeaters[0].run_now
+    stopping = asyncio.Event()
+    with suppress(NotImplementedError):  # Windows
+        loop.add_signal_handler(signal.SIGTERM, stopping.set)
+    runner = web.AppRunner(site.app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        ready()
+        await stopping.wait()
+    finally:
+        await runner.cleanup()
+        for repeater in repeaters:
+            repeater.stop()
+        service.close()

@@ -1,0 +1,1 @@
+"""The files that run on the Pico. They stay within what MicroPython offers."""

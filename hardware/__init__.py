@@ -1,0 +1,1 @@
+"""The physical side: the board, sensing, drivers and the simulated tray."""

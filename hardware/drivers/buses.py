@@ -1,0 +1,37 @@
+"""The lowest layer that the drivers stand on, and the Pi's own."""
+
+import importlib
+import os
+from contextlib import chdir
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+GpioBackend = Literal["lgpio", "rpigpio"]
+FACTORIES = {"lgpio": "LGPIOFactory", "rpigpio": "RPiGPIOFactory"}
+
+
+class Buses(Protocol):
+    @property
+    def pin_factory(self) -> Any: ...
+
+    @property
+    def board(self) -> Any:
+        """Blinka's `board` module, or something with its `SPI()` and `I2C()`."""
+
+
+class PiBuses:
+    def __init__(self, backend: GpioBackend, writable_folder: Path) -> None:
+        self._backend, self._writable_folder = backend, writable_folder
+
+    @cached_property
+    def pin_factory(self) -> Any:
+        """The chosen back end or an error. Left to itself, gpiozero would try the others with only a warning."""
+        with chdir(self._writable_folder):  # lgpio makes a pipe in the working directory
+            return getattr(importlib.import_module(f"gpiozero.pins.{self._backend}"), FACTORIES[self._backend])()
+
+    @cached_property
+    def board(self) -> Any:
+        os.environ["BLINKA_SKIP_DEPENDENCY_CHECK"] = "1"  # or Blinka stops to offer installing packages
+        with chdir(self._writable_folder):
+            return importlib.import_module("board")

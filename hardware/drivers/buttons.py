@@ -1,0 +1,67 @@
+"""The two buttons, each with a short press and a long one."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from hardware.drivers.pins import GO_BUTTON, SELECT_BUTTON
+
+ButtonName = Literal["go", "select"]
+PINS: dict[ButtonName, int] = {"go": GO_BUTTON, "select": SELECT_BUTTON}
+HOLD_MS = 1200.0
+CHATTER_MS = 25.0
+
+
+class Press(NamedTuple):
+    button: ButtonName
+    held: bool
+    t_ms: float  # when it went down
+
+
+class Buttons:
+    def __init__(self, pin_factory: Any, now_ms: Callable[[], float]) -> None:
+        from gpiozero import DigitalInputDevice
+
+        self._now_ms = now_ms
+        self._edges: deque[tuple[ButtonName, bool, float]] = deque()  # filled by gpiozero's thread
+        self._down_ms: dict[ButtonName, float] = {}
+        self._up_ms: dict[ButtonName, float] = {}
+        self._spent: set[ButtonName] = set()
+        self._inputs = [DigitalInputDevice(pin, pull_up=True, pin_factory=pin_factory) for pin in PINS.values()]
+        for name, device in zip(PINS, self._inputs, strict=True):
+            device.when_activated = partial(self._note_edge, name, True)
+            device.when_deactivated = partial(self._note_edge, name, False)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._down_ms)
+
+    def poll(self) -> list[Press]:
+        presses = []
+        while self._edges:
+            name, down, t_ms = self._edges.popleft()
+            presses += self._settle(t_ms)
+            if down:
+                self._down_ms.setdefault(name, t_ms)
+                self._up_ms.pop(name, None)
+            elif name in self._down_ms:
+                self._up_ms[name] = t_ms
+        return presses + self._settle(self._now_ms())
+
+    def _settle(self, now_ms: float) -> list[Press]:
+        """A press ends once the contact has stayed open; a hold counts while the finger is still down."""
+        presses = []
+        for name, down_ms in list(self._down_ms.items()):
+            held = self._up_ms.get(name, now_ms) - down_ms >= HOLD_MS
+            released = now_ms - self._up_ms.get(name, now_ms) >= CHATTER_MS
+            if (held or released) and name not in self._spent:
+                presses.append(Press(name, held, down_ms))
+                self._spent.add(name)
+            if released:
+                del self._down_ms[name], self._up_ms[name]
+                self._spent.remove(name)
+        return presses
+
+    def _note_edge(self, name: ButtonName, down: bool) -> None:
+        self._edges.append((name, down, self._now_ms()))

@@ -1,0 +1,65 @@
+"""WS2812 strips, on the Pi's SPI or PWM pin or through a tray's Pico, within a current budget."""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, Protocol
+
+from hardware.drivers.led_layouts import OFF, Pixel
+from hardware.drivers.pins import PWM_LEDS
+
+FULL_COLOUR_MILLIAMPS = 20.0
+IDLE_MILLIAMPS = 1.0
+RESET_SECONDS = 300e-6  # newer WS2812B need more than the library's default
+
+
+class Strip(Protocol):
+    def show(self, pixels: list[Pixel]) -> None: ...
+
+
+def milliamps(pixels: list[Pixel]) -> float:
+    return len(pixels) * IDLE_MILLIAMPS + sum(map(sum, pixels)) / 255 * FULL_COLOUR_MILLIAMPS
+
+
+def within_budget(pixels: list[Pixel], brightness: float, max_milliamps: float) -> list[Pixel]:
+    idle = len(pixels) * IDLE_MILLIAMPS
+    wanted = milliamps(pixels) - idle
+    scale = min(brightness, max(max_milliamps - idle, 0) / wanted) if wanted else 0
+    dimmed = {
+        (red, green, blue): (int(red * scale), int(green * scale), int(blue * scale))
+        for red, green, blue in set(pixels)
+    }
+    return [dimmed[pixel] for pixel in pixels]
+
+
+class AdafruitStrip:
+    def __init__(self, neopixels: Any) -> None:
+        self._neopixels = neopixels
+        self._shown = [OFF] * len(neopixels)
+
+    def show(self, pixels: list[Pixel]) -> None:
+        for index, (old, new) in enumerate(zip(self._shown, pixels, strict=True)):
+            if new != old:
+                self._neopixels[index] = new
+        self._shown = pixels
+        self._neopixels.show()
+
+
+def spi_strip(spi: Any, count: int) -> Strip:
+    import neopixel_spi
+
+    return AdafruitStrip(neopixel_spi.NeoPixel_SPI(spi, count, auto_write=False, reset_time=RESET_SECONDS))
+
+
+def pwm_strip(pins: Any, count: int) -> Strip:
+    """`pins` is Blinka's `board` module."""
+    import neopixel
+
+    return AdafruitStrip(neopixel.NeoPixel(getattr(pins, f"D{PWM_LEDS}"), count, auto_write=False))
+
+
+class PicoStrip:
+    def __init__(self, send: Callable[[bytes], None]) -> None:
+        self._send = send
+
+    def show(self, pixels: list[Pixel]) -> None:
+        self._send(bytes(chain.from_iterable((green, red, blue) for red, green, blue in pixels)))

@@ -1,0 +1,101 @@
+"""Reading and writing the files that users keep."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import IO, TypeVar
+
+import msgspec
+
+from hardware.errors import InputError
+from hardware.model.board import FORMAT, Board
+from hardware.model.board_checks import check_board
+from hardware.model.builtin import builtin_board
+
+MAX_TEXT_BYTES = 16 * 2**20
+Document = TypeVar("Document")
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+@contextmanager
+def about(path: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8 (in a spreadsheet: CSV UTF-8)") from error
+    except (InputError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(MAX_TEXT_BYTES + 1)
+    if len(content) > MAX_TEXT_BYTES:
+        raise InputError(f"the file is larger than {MAX_TEXT_BYTES // 2**20} MiB")
+    return content.decode("utf-8-sig")
+
+
+def parse_json(text: str, kind: type[Document], newest_format: int) -> Document:
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("not valid JSON (nested too deeply, or a number is too long)") from error
+    check_format(msgspec.convert(content, _Versioned, strict=False).format, newest_format)
+    return msgspec.convert(content, kind, strict=False)
+
+
+def check_format(found: int, newest: int) -> None:
+    if not 1 <= found <= newest:
+        raise InputError(f"format {found} is unknown to this version, which reads up to format {newest}")
+
+
+def load_board(path: Path | None) -> Board:
+    if path is None:
+        return builtin_board()
+    with about(path):
+        board = parse_json(read_text(path), Board, FORMAT)
+        check_board(board)
+    return board
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file so that a crash at any moment leaves either the old content or the new."""
+    with about(path):
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            with about(path):
+                file.flush()
+                os.fsync(descriptor)
+        with about(path):
+            Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def write_json(path: Path, content: object) -> None:
+    with replacing(path) as file, about(path):
+        file.write(msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+
+
+def set_aside(path: Path, *companions: str) -> Path:
+    """Rename a damaged file, and the files that share its name plus a suffix, to a name that is still free."""
+    kept = next(name for n in count(1) if not (name := path.with_name(f"{path.name}.damaged-{n}")).exists())
+    for suffix in ("", *companions):
+        with about(path), suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(f"{kept}{suffix}")
+    return kept

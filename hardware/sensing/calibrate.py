@@ -1,0 +1,118 @@
+"""Makes a calibration from scans of the empty and the solved board."""
+
+from math import exp, inf
+
+import numpy as np
+from msgspec.structs import replace
+
+from hardware.errors import InputError
+from hardware.model.board import Board, Piece
+from hardware.model.board_checks import check_hall_ready
+from hardware.model.magnets import Floats, piece_field, sensor_places
+from hardware.sensing import diagnosis
+from hardware.sensing.calibration import FORMAT, Calibration, PieceCalibration, Rating
+from hardware.sensing.candidates import FALLOFF_PER_MM, separation
+from hardware.sensing.solved_fit import HEIGHT, STRENGTH, SolvedFit, fit_solved
+
+LEAST_SCANS = 20
+LEAST_MARGIN = 1.3
+
+
+def calibrate(board: Board, empty: Floats, solved: Floats, lit: Floats | None = None) -> Calibration:
+    """Each argument holds one scan a row; `lit` is the solved board again with every LED on."""
+    check_hall_ready(board)
+    for name, scans in (("empty", empty), ("solved", solved)):
+        if len(scans) < LEAST_SCANS:
+            raise InputError(f"the {name} board needs at least {LEAST_SCANS} scans, and has {len(scans)}")
+    zeros, noises = diagnosis.level_and_noise(empty)
+    signal = diagnosis.level_and_noise(solved)[0] - zeros
+    diagnosis.check_scenes(board, empty, solved, zeros, signal)
+    ignored, findings = diagnosis.faulty_sensors(board, zeros, noises, signal)
+    heeded = np.zeros(board.channel_count, dtype=bool)
+    heeded[[channel for piece in board.pieces for channel in piece.channels if channel not in ignored]] = True
+    noise = max(float(np.median(noises[heeded])), 1.0)
+    fit = fit_solved(board, signal, heeded, 1.5 * noise)
+    swapped, swap_findings = diagnosis.swapped_sensors(board, signal, heeded, fit, noise)
+    if swapped:
+        heeded[swapped] = False
+        fit = fit_solved(board, signal, heeded, 1.5 * noise)
+    calibration = Calibration(
+        format=FORMAT,
+        board=board.name,
+        board_key=board.sensing_key,
+        gap_mm=round(fit.gap_mm, 2),
+        offset_mm=(round(fit.offset_mm[0], 2), round(fit.offset_mm[1], 2)),
+        scale=round(fit.scale, 3),
+        tolerances=fit.tolerances,
+        zeros=tuple(np.round(zeros, 1).tolist()),
+        noise=round(noise, 2),
+        pieces={piece.id: _measure(fit, index) for index, piece in enumerate(board.pieces)},
+        ignored_channels=tuple(sorted([*ignored, *swapped])),
+        findings=(
+            *findings,
+            *swap_findings,
+            *diagnosis.misaligned_tray(board, fit),
+            *diagnosis.led_interference(solved, lit, heeded, noise),
+        ),
+    )
+    return _rate(board, calibration)
+
+
+def enrol(board: Board, calibration: Calibration, piece_id: str, solved: Floats) -> Calibration:
+    """Measure a replacement piece, seated face up, on an otherwise solved or empty board."""
+    signal = diagnosis.level_and_noise(solved)[0] - np.array(calibration.zeros)
+    seated = [
+        piece
+        for piece in board.pieces
+        if piece.socket == board.piece[piece_id].socket or np.abs(signal[piece.channels]).max() > diagnosis.BLANK_CODES
+    ]
+    heeded = np.zeros(board.channel_count, dtype=bool)
+    heeded[[channel for piece in seated for channel in piece.channels]] = True
+    heeded[list(calibration.ignored_channels)] = False
+    fit = fit_solved(board, signal, heeded, 1.5 * calibration.noise, seated, calibration)
+    measured = _measure(fit, seated.index(board.piece[piece_id]))
+    if measured.strength < diagnosis.MISSING_SHARE * calibration.scale:
+        raise InputError(f"no magnet shows in {board.describe(piece_id)}: seat the new piece there, face up")
+    return _rate(board, replace(calibration, pieces=calibration.pieces | {piece_id: measured}))
+
+
+def _measure(fit: SolvedFit, index: int) -> PieceCalibration:
+    strength = max(fit.scale + float(fit.errors[index, STRENGTH]), 0.001)
+    depth = exp(FALLOFF_PER_MM * float(fit.errors[index, HEIGHT]))
+    up, down = (max(round(value, 3), 0.001) for value in (strength / depth, strength * depth))
+    return PieceCalibration(up, down, 1 if fit.polarities[index] > 0 else -1)
+
+
+def _rate(board: Board, calibration: Calibration) -> Calibration:
+    """Rate every slot, and bring the findings about magnets and ratings up to date."""
+    places = sensor_places(board)
+
+    def nominal(slot: Piece, magnet: str | None) -> float:
+        pose = np.array([*board.socket[slot.socket].at, calibration.gap_mm, 0.0])
+        return float(np.linalg.norm(piece_field(str(magnet), slot.circle, places[slot.channels], pose)))
+
+    def works(piece: Piece) -> bool:
+        return calibration.pieces[piece.id].strength >= diagnosis.MISSING_SHARE * calibration.scale
+
+    pieces = {}
+    for slot in board.pieces:
+        own = calibration.pieces[slot.id]
+        margins = [
+            separation(
+                own,
+                calibration.pieces[other.id],
+                nominal(slot, other.magnet) / nominal(slot, slot.magnet),
+                calibration.tolerances,
+            )
+            for other in board.look_alikes(slot.id)
+            if works(other)
+        ]
+        margin = min(margins, default=inf)
+        lost = sum(channel in calibration.ignored_channels for channel in slot.channels)
+        rating: Rating = "identity" if margin >= LEAST_MARGIN and not lost else "presence"
+        if not works(slot) or len(slot.channels) - lost < 2:
+            rating = "unusable"
+        pieces[slot.id] = replace(own, rating=rating, margin=round(margin, 1) if margins else None)
+    calibration = replace(calibration, pieces=pieces)
+    kept = [finding for finding in calibration.findings if finding.kind not in diagnosis.PIECE_FINDINGS]
+    return replace(calibration, findings=(*diagnosis.faulty_pieces(board, calibration), *kept))

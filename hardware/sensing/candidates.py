@@ -1,0 +1,70 @@
+"""The pieces that could be in a slot, and how strong each would read there."""
+
+from math import hypot, log
+from typing import NamedTuple
+
+from hardware.model.board import Board, Piece, disc_size
+from hardware.sensing.calibration import Calibration, PieceCalibration, Tolerances
+
+FALLOFF_PER_MM = 0.25  # the share of its signal that a magnet loses for each millimetre of height
+REPEAT_ERROR = 0.04  # the same piece, seated again
+OTHER_SLOT_ERROR = 0.03  # another socket's sensors and floor
+
+OWN_PRIOR, LOOK_ALIKE_PRIOR, STRAY_PRIOR = 1.0, 0.06, 0.004
+
+
+class Candidate(NamedTuple):
+    piece: str | None  # None where strength does not tell which
+    prior: float
+    strengths: tuple[float, float]  # when the field reads positive, and negative
+    spreads: tuple[float, float]  # as shares of the strengths
+    polarity: int
+
+
+def magnets_that_fit(board: Board, slot: Piece) -> tuple[str, ...]:
+    magnets = {
+        piece.magnet for piece in board.pieces if piece.magnet and (piece.role == "ring") == (slot.role == "ring")
+    }
+    return tuple(sorted(magnets, key=disc_size))
+
+
+def candidate_for(board: Board, calibration: Calibration, slot: Piece, magnet: str) -> Candidate:
+    """The likeliest piece with this magnet: the slot's own, else a look-alike, else a stray."""
+    own = magnet == slot.magnet
+    pieces = [slot.id] if own else [piece.id for piece in board.look_alikes(slot.id) if piece.magnet == magnet]
+    unknown = unmeasured(calibration, OWN_PRIOR if own else LOOK_ALIKE_PRIOR if pieces else STRAY_PRIOR)
+    if len(pieces) != 1:
+        return unknown
+    measured = calibration.pieces[pieces[0]]
+    if calibration.any_set or measured.rating == "unusable":
+        return unknown._replace(piece=pieces[0], polarity=measured.polarity)
+    return _measured(pieces[0], measured, calibration.tolerances, own)
+
+
+def unmeasured(calibration: Calibration, prior: float) -> Candidate:
+    tolerances = calibration.tolerances
+    spread = hypot(tolerances.strength, FALLOFF_PER_MM * tolerances.depth_mm, REPEAT_ERROR)
+    return Candidate(None, prior, (calibration.scale, calibration.scale), (spread, spread), 1)
+
+
+def separation(own: PieceCalibration, other: PieceCalibration, nominal_ratio: float, tolerances: Tolerances) -> float:
+    """Standard deviations from either piece to the boundary between them, on their worst faces."""
+    first, second = _measured("", own, tolerances, own=True), _measured("", other, tolerances, own=False)
+    direction = 1 if nominal_ratio >= 1 else -1
+    return min(
+        direction * log(nominal_ratio * theirs / ours) / (our_spread + their_spread)
+        for ours, our_spread, theirs, their_spread in zip(
+            first.strengths, first.spreads, second.strengths, second.spreads, strict=True
+        )
+    )
+
+
+def _measured(piece_id: str, piece: PieceCalibration, tolerances: Tolerances, own: bool) -> Candidate:
+    spread = hypot(REPEAT_ERROR, 0.0 if own else OTHER_SLOT_ERROR)
+    # Calibration sees one face, so it can only partly tell a deep magnet from a strong one.
+    depth = FALLOFF_PER_MM * tolerances.depth_mm
+    flipped_spread = hypot(spread, 2 * depth * tolerances.strength / hypot(depth, tolerances.strength))
+    strengths, spreads = (piece.strength, piece.flipped_strength), (spread, flipped_spread)
+    if piece.polarity < 0:
+        strengths, spreads = strengths[::-1], spreads[::-1]
+    return Candidate(piece_id, OWN_PRIOR if own else LOOK_ALIKE_PRIOR, strengths, spreads, piece.polarity)

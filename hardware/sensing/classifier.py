@@ -1,0 +1,159 @@
+"""Weighs a still reading: the slot's own piece, a wrong one, a loose one, or nothing."""
+
+from math import exp, hypot, log, pi
+from typing import NamedTuple
+
+import numpy as np
+
+from hardware.model.board import Board, Piece, Sensor
+from hardware.model.events import Occupant
+from hardware.model.magnets import Floats, piece_field
+from hardware.sensing.calibration import Calibration
+from hardware.sensing.candidates import candidate_for, magnets_that_fit, unmeasured
+from hardware.sensing.slip import Slip
+from hardware.sensing.templates import GRID, Geometry, Stance, templates_for
+
+NEIGHBOUR_NOISE = 4.0  # codes from loose pieces nearby, and from drift
+IGNORED_NOISE = 500.0
+TAIL = 14.0  # degrees of freedom: real errors have heavier tails than a Gaussian
+LOOSE_PRIOR, STUCK_PRIOR, ELSEWHERE_PRIOR = 0.5, 0.001, 0.2
+TINY = 1e-300
+
+
+class Seating(NamedTuple):
+    """The best account of a reading as a seated piece."""
+
+    occupant: Occupant
+    magnet: str
+    strength: float  # signed
+    pose: Floats
+    places: Floats
+
+
+class Verdict(NamedTuple):
+    """Likelihoods times priors; only their ratios mean anything."""
+
+    right: float
+    wrong: float
+    stuck: float
+    unseated: float  # loose, or nothing at all
+    weights: Floats
+    strengths: Floats
+
+    @property
+    def seated(self) -> float:
+        return self.right + self.wrong
+
+    @property
+    def total(self) -> float:
+        return self.seated + self.stuck + self.unseated
+
+
+class SlotClassifier:
+    def __init__(self, board: Board, calibration: Calibration, slot: Piece, alone: bool = False) -> None:
+        """Readings cover all the socket's sensors; `alone` heeds only the slot's own."""
+        self.slot = slot
+        self._centre = np.add(board.socket[slot.socket].at, calibration.offset_mm)
+        self._presence_only = calibration.pieces[slot.id].rating != "identity"
+        sensors = [sensor for piece in board.pieces_in[slot.socket] for sensor in piece.sensors]
+
+        def noise_of(sensor: Sensor) -> float:
+            if sensor.channel in calibration.ignored_channels:
+                return IGNORED_NOISE
+            crosstalk = 0.0 if not alone else 10.0 if sensor in slot.sensors else IGNORED_NOISE
+            return round(hypot(calibration.noise * 0.7, NEIGHBOUR_NOISE, crosstalk), 1)
+
+        geometry = Geometry(
+            tuple((round(s.at[0] - self._centre[0], 2), round(s.at[1] - self._centre[1], 2)) for s in sensors),
+            tuple(noise_of(sensor) for sensor in sensors),
+            slot.circle,
+            magnets_that_fit(board, slot),
+            calibration.gap_mm,
+            board.piece_thickness_mm,
+            hypot(calibration.tolerances.depth_mm, 0.1),
+        )
+        self._noise = geometry.noise
+        self._templates = templates = templates_for(geometry, str(slot.magnet))
+        self._seated_blocks = count = len(geometry.magnets)
+        self._own_block = geometry.magnets.index(str(slot.magnet))
+        self._candidates = [
+            candidate_for(board, calibration, slot, magnet)
+            if stance == Stance.SEATED
+            else unmeasured(calibration, LOOSE_PRIOR / count)
+            if stance == Stance.LOOSE
+            else unmeasured(calibration, STUCK_PRIOR * (1 if magnet == slot.magnet else 0.1))
+            for stance, magnet in templates.blocks
+        ]
+        strengths = np.repeat([candidate.strengths for candidate in self._candidates], templates.sizes, axis=0).T
+        spreads = np.repeat([candidate.spreads for candidate in self._candidates], templates.sizes, axis=0).T
+        priors = np.repeat([candidate.prior for candidate in self._candidates], templates.sizes)
+        variances = (spreads * strengths) ** 2 + 1 / templates.rows.information
+        self._signed_strengths = strengths * [[1], [-1]]
+        self._precisions = 1 / variances
+        self._log_weights = templates.rows.log_weights + np.log(priors / 2) - np.log(variances) / 2
+
+    def weigh(self, reading: Floats, slip: Slip) -> Verdict:
+        templates = self._templates
+        strengths = templates.rows.strength_filter @ reading
+        misfits = templates.rows.misfit_filter @ (reading[:, None] * reading).ravel()
+        misfits = misfits + (strengths - self._signed_strengths) ** 2 * self._precisions
+        exponents = self._log_weights - (TAIL + len(reading)) / 2 * np.log1p(misfits / TAIL)
+        weights = np.exp(exponents + slip.log_prior[templates.rows.cells])
+        blocks = np.add.reduceat(weights[0] + weights[1], templates.starts).tolist()
+        count = self._seated_blocks
+        seated, loose, stuck = sum(blocks[:count]), sum(blocks[count : 2 * count]), sum(blocks[2 * count :])
+        right = seated if self._presence_only else blocks[self._own_block]
+        return Verdict(right, max(seated - right, 0.0), stuck, loose + self._elsewhere(reading), weights, strengths)
+
+    def seating(self, verdict: Verdict) -> Seating:
+        templates = self._templates
+        seated = verdict.weights[:, : templates.seated_count]
+        by_block = seated.reshape(2, self._seated_blocks, -1).sum(axis=2)
+        right = verdict.right >= verdict.wrong
+        if not self._presence_only:
+            by_block[:, (np.arange(self._seated_blocks) == self._own_block) != right] = -1
+        negative, block = divmod(int(by_block.argmax()), self._seated_blocks)
+        start, size = int(templates.starts[block]), templates.sizes[block]
+        weights = seated[negative, start : start + size] + TINY
+        best = start + int(weights.argmax())
+        candidate = self._candidates[self._own_block if right else block]
+        face_up = (candidate.polarity < 0) == bool(negative)
+        occupant = Occupant(right, "up" if face_up else "down", None if right else candidate.piece)
+        pose = self._pose(best)
+        places = weights.reshape(len(GRID), -1).sum(axis=1)
+        return Seating(
+            occupant, templates.blocks[block][1], float(verdict.strengths[best]), pose, places / places.sum()
+        )
+
+    def likeliest(self, verdict: Verdict, count: int) -> list[tuple[float, Seating]]:
+        """The best seating in its `count` likeliest poses, each with its weight."""
+        seating, templates = self.seating(verdict), self._templates
+        block = templates.blocks.index((Stance.SEATED, seating.magnet))
+        start = int(templates.starts[block])
+        weights = verdict.weights[:, start : start + templates.sizes[block]].sum(axis=0) + TINY
+        return [
+            (
+                float(weights[at]),
+                seating._replace(strength=float(verdict.strengths[start + at]), pose=self._pose(start + at)),
+            )
+            for at in np.argsort(-weights)[:count].tolist()
+        ]
+
+    def _pose(self, template: int) -> Floats:
+        pose: Floats = self._templates.rows.poses[template] + [*self._centre, 0, 0]
+        return pose
+
+    def field(self, seating: Seating, sensors: Floats) -> Floats:
+        return seating.strength * piece_field(seating.magnet, self.slot.circle, sensors, seating.pose)
+
+    def _elsewhere(self, reading: Floats) -> float:
+        """A piece in the air or passing by can give any shape; so can nothing at all, when the reading is faint."""
+        codes = reading.tolist()
+        size = max(
+            (abs(code) for code, noise in zip(codes, self._noise, strict=True) if noise < IGNORED_NOISE), default=0
+        )
+        exponent = 0.0
+        for code, noise in zip(codes, self._noise, strict=True):
+            variance = noise**2 + (0.7 * size) ** 2
+            exponent -= (code**2 / variance + log(2 * pi * variance)) / 2
+        return ELSEWHERE_PRIOR * exp(exponent) / (1 + (size / 40) ** 2) + TINY

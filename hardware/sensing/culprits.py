@@ -1,0 +1,38 @@
+"""When a piece fits nowhere, its socket holds another piece. These are the sockets to look at."""
+
+from collections.abc import Mapping
+from math import hypot
+
+from hardware.model.board import Board, Piece
+from hardware.model.events import Occupant
+from hardware.sensing.calibration import Calibration
+
+SHOWN = 8
+
+
+def likely_culprits(board: Board, occupants: Mapping[str, Occupant], calibration: Calibration | None) -> list[str]:
+    """Slots that may hold a wrong piece, best first. Without a calibration the tray senses presence only.
+
+    The culprit's own slot must be empty, and the tray must have been unable to tell the two pieces apart.
+    """
+    missing = [piece for piece in board.pieces if piece.id not in occupants]
+
+    def suspicion(slot: Piece, culprit: Piece) -> float:
+        rated = calibration.pieces[slot.id] if calibration else None
+        passes = rated is None or rated.rating != "identity" or culprit.magnet == slot.magnet
+        if culprit.family == slot.family:
+            return 1.0 if passes else 0.02 / max(rated.margin or 1, 1) if rated else 0.0
+        fits = (culprit.role == "ring") == (slot.role == "ring") and _reach(culprit) <= _reach(slot)
+        return 0.1 / (1 + _reach(slot) - _reach(culprit)) if passes and fits else 0.0
+
+    scores = {
+        slot: max((suspicion(board.piece[slot], culprit) for culprit in missing), default=0.0)
+        if occupant.right
+        else 2.0
+        for slot, occupant in occupants.items()
+    }
+    return sorted((slot for slot in scores if scores[slot] > 0), key=lambda slot: -scores[slot])[:SHOWN]
+
+
+def _reach(piece: Piece) -> float:
+    return max((hypot(*point) for point in piece.outline), default=8.0 if piece.role == "insert" else 15.0)

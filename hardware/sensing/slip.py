@@ -1,0 +1,41 @@
+"""Where the board lies in its dock, learned from the pieces that are seated."""
+
+import numpy as np
+
+from hardware.model.magnets import Floats
+from hardware.sensing.templates import GRID
+
+DOCK_PLAY_MM = 0.5
+# No piece may rule a place out for good: it may have been misread, or the board may creep.
+DOUBT = 0.02
+
+
+class Slip:
+    def __init__(self, drilling_mm: float) -> None:
+        apart = ((GRID[:, None] - GRID[None]) ** 2).sum(axis=2)
+        self._scatter = _heavy_tailed(apart, max(drilling_mm, 0.3))
+        self._scatter /= self._scatter.sum(axis=0)
+        self._unknown = _heavy_tailed((GRID**2).sum(axis=1), DOCK_PLAY_MM)
+        self._unknown /= self._unknown.sum()
+        self.reset()
+
+    def reset(self) -> None:
+        self._believe(self._unknown)
+
+    def learn(self, places: Floats) -> None:
+        """Take in one piece: the posterior over the grid of where its magnet is."""
+        belief = self._belief * ((places / self._magnet_places) @ self._scatter)
+        self._believe((1 - DOUBT) * belief / belief.sum() + DOUBT * self._unknown)
+
+    @property
+    def offset_mm(self) -> Floats:
+        return self._belief @ GRID
+
+    def _believe(self, belief: Floats) -> None:
+        self._belief = belief
+        self._magnet_places = self._scatter @ belief
+        self.log_prior = np.append(np.log(self._magnet_places), 0.0)  # the last is for templates off the grid
+
+
+def _heavy_tailed(squared_distance: Floats, spread: float) -> Floats:
+    return (1 + squared_distance / (6 * spread**2)) ** -4

@@ -1,0 +1,109 @@
+"""Fits the physical model to a solved board: the gap, the tray's offset, each magnet's errors, and their spread.
+
+All pieces are fitted together by Gauss-Newton, so neighbours' fields are accounted for. The spreads are re-estimated at
+each step, and misfits get less weight, so that a faulty sensor or magnet cannot bend the rest.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hardware.model.board import Board, Piece
+from hardware.model.magnets import Floats, piece_field, sensor_places
+from hardware.sensing.calibration import Calibration, Tolerances
+from hardware.sensing.templates import GAIN_ERROR, SHAPE_ERROR
+
+STEPS = 22
+X, Y, HEIGHT, TURN, STRENGTH = range(5)
+# How far the shared values may be from the board file's: x, y, gap, (no shared turn), strength.
+SHARED_SPREADS = np.array([2.0, 0.5, 2.0, 1e-6, 0.15])
+REDOCKED_SPREADS = np.array([0.5, 0.3, 1e-6, 1e-6, 1e-6])
+NUDGES = np.vstack([np.zeros(4), np.diag([0.02, 0.02, 0.02, 0.002])])
+OUTLIER = 3.0
+
+
+class SolvedFit(NamedTuple):
+    gap_mm: float
+    offset_mm: tuple[float, float]
+    scale: float
+    tolerances: Tolerances
+    errors: Floats  # per piece: x, y, height, turn, strength, each beyond the shared value
+    polarities: Floats
+    fields: Floats  # per piece, on every channel
+    misfits: Floats  # per channel, in standard deviations
+
+
+def fit_solved(
+    board: Board,
+    signal: Floats,
+    heeded: NDArray[np.bool_],
+    noise: float,
+    pieces: Sequence[Piece] = (),
+    known: Calibration | None = None,
+) -> SolvedFit:
+    """`pieces` narrows the fit to those that are seated; `known` then fixes what a few pieces cannot tell."""
+    pieces = pieces or board.pieces
+    places, count = sensor_places(board), len(pieces)
+    origin = (*known.offset_mm, known.gap_mm, 0.0) if known else (0.0, 0.0, board.gap_mm, 0.0)
+    centres = np.array([(*board.socket[piece.socket].at, 0.0, 0.0) for piece in pieces]) + origin
+    base_scale, shared_spreads = (known.scale, REDOCKED_SPREADS) if known else (1.0, SHARED_SPREADS)
+    errors, shared = np.zeros((count, 5)), np.zeros(5)
+    polarities = np.ones(count)
+    for index, piece in enumerate(pieces):
+        errors[index, TURN], polarities[index] = _first_guess(piece, places, centres[index], signal * heeded)
+    floor = Tolerances()
+    spreads = np.array([0.4, 0.4, 0.15, 3.0, 0.06])
+    peaks = np.zeros(len(signal))
+    for piece in pieces:
+        peaks[piece.channels] = np.abs((signal * heeded)[piece.channels]).max()
+    deviations = np.sqrt(noise**2 + (GAIN_ERROR * signal) ** 2 + (SHAPE_ERROR * peaks) ** 2)
+    for step in range(STEPS):
+        fields, slopes = _linearise(pieces, places, centres, errors + shared + [0, 0, 0, 0, base_scale], polarities)
+        misfits = (signal - fields.sum(axis=0)) / deviations * heeded
+        reach = OUTLIER * max(1, 8 - step)  # everything is far off at first
+        weights = heeded / deviations**2 / (1 + (misfits / reach) ** 2) ** 2
+        trust = 1 / (1 + (errors / (OUTLIER * spreads)) ** 2)
+        jacobian = np.vstack([slopes.reshape(5 * count, -1), slopes.sum(axis=0)])
+        prior = np.concatenate([(trust / spreads**2).ravel(), shared_spreads**-2])
+        values = np.concatenate([errors.ravel(), shared])
+        covariance = np.linalg.inv((jacobian * weights) @ jacobian.T + np.diag(prior))
+        change = covariance @ (jacobian @ (weights * misfits * deviations) - prior * values)
+        change = np.clip(change.reshape(-1, 5), *np.outer([-1, 1], [0.5, 0.5, 0.4, 0.1, 0.4]))
+        errors, shared = errors + change[:-1], shared + change[-1]
+        # MacKay's update: each spread from the share of its errors that the data determine.
+        determined = (1 - np.diag(covariance) * prior)[:-5].reshape(count, 5).sum(axis=0)
+        squares = (errors**2 * trust).sum(axis=0)
+        if step >= 4 and not known:
+            spreads[[X, Y]] = max(np.sqrt(squares[X] / (determined[X] + 1e-9)), floor.drilling_mm)
+            spreads[HEIGHT] = np.clip(np.sqrt(squares[HEIGHT] / (determined[HEIGHT] + 1e-9)), floor.depth_mm, 1)
+            spreads[STRENGTH] = np.clip(np.sqrt(squares[STRENGTH] / (determined[STRENGTH] + 1e-9)), floor.strength, 0.3)
+    tolerances = Tolerances(*(round(float(min(spreads[kind], 5)), 3) for kind in (STRENGTH, HEIGHT, X)))
+    offset = (float(shared[X]), float(shared[Y]))
+    gap, scale = origin[HEIGHT] + float(shared[HEIGHT]), base_scale + float(shared[STRENGTH])
+    return SolvedFit(gap, offset, scale, tolerances, errors, polarities, fields, misfits)
+
+
+def _first_guess(piece: Piece, places: Floats, centre: Floats, signal: Floats) -> tuple[float, float]:
+    """The turn and polarity whose field looks most like the piece's own readings."""
+    turns = np.linspace(0, 2 * np.pi / piece.circle[0], 30, endpoint=False)
+    poses = centre + np.outer(turns, [0, 0, 0, 1])
+    shapes = piece_field(str(piece.magnet), piece.circle, places[piece.channels], poses)
+    likeness = shapes @ signal[piece.channels] / np.linalg.norm(shapes, axis=1)
+    best = int(np.abs(likeness).argmax())
+    return float(turns[best]), 1.0 if likeness[best] >= 0 else -1.0
+
+
+def _linearise(
+    pieces: Sequence[Piece], places: Floats, centres: Floats, errors: Floats, polarities: Floats
+) -> tuple[Floats, Floats]:
+    fields, slopes = np.zeros((len(centres), len(places))), np.zeros((len(centres), 5, len(places)))
+    for index, piece in enumerate(pieces):
+        poses = centres[index] + errors[index, :4] + NUDGES
+        nudged = polarities[index] * piece_field(str(piece.magnet), piece.circle, places, poses)
+        strength = errors[index, STRENGTH]
+        fields[index] = strength * nudged[0]
+        slopes[index, :4] = strength * (nudged[1:] - nudged[0]) / NUDGES[1:].sum(axis=1, keepdims=True)
+        slopes[index, STRENGTH] = nudged[0]
+    return fields, slopes

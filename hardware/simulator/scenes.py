@@ -1,0 +1,71 @@
+"""Whole recordings from the simulator: a still board, or an untidy game with no referee."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from firmware_bridge.pico.wiring import SCAN_PERIOD_US
+from firmware_bridge.scans import Scan
+from hardware.model.board import Board
+from hardware.model.events import Face
+from hardware.simulator.motion import some_manner
+from hardware.simulator.world import World
+
+STEP_MS = SCAN_PERIOD_US / 1000
+PAJIGGLE_CHANCE, WRONG_RIM_CHANCE, SECOND_THOUGHTS_CHANCE = 0.35, 0.25, 0.06
+
+
+def script_game(world: World, start_ms: float = 1000) -> float:
+    """Two hands fill the board, fumbling as they go; gives the time when all is still."""
+    board, rng = world.board, world.rng
+    hands_free_ms = [start_ms, start_ms + 400]
+    socket_free_ms = dict.fromkeys(board.socket, start_ms)
+    waiting = list(board.piece)
+
+    def is_open(slot: str) -> bool:
+        return slot not in world.slots and board.ring_of(slot) in (None, *world.slots)
+
+    def visit(hand: int, piece: str, slot: str, outcome: str) -> None:
+        socket, face = board.piece[slot].socket, _some_face(rng)
+        t_ms = max(hands_free_ms[hand], socket_free_ms[socket]) + rng.uniform(100, 500)
+        manner = some_manner(board, board.socket[socket].at, rng)
+        if outcome == "taken away":
+            t_ms = world.try_on(t_ms, piece, slot, face, manner._replace(twist_ms=rng.uniform(200, 700)))
+        else:
+            t_ms = world.seat(t_ms, piece, slot, face, manner).seated_ms
+        if outcome == "poked out":
+            t_ms = world.poke(t_ms + rng.uniform(600, 1500), slot)
+        hands_free_ms[hand] = socket_free_ms[socket] = t_ms + 100
+
+    while waiting:
+        hand = int(np.argmin(hands_free_ms))
+        open_slots = [slot for slot in waiting if is_open(slot)]
+        piece = open_slots[rng.integers(len(open_slots))]
+        for chance, outcome in ((WRONG_RIM_CHANCE, "taken away"), (PAJIGGLE_CHANCE, "poked out")):
+            alikes = [other.id for other in board.look_alikes(piece) if is_open(other.id)]
+            if alikes and rng.random() < chance:
+                visit(hand, piece, alikes[rng.integers(len(alikes))], outcome)
+        if rng.random() < SECOND_THOUGHTS_CHANCE:
+            visit(hand, piece, piece, "poked out")
+        visit(hand, piece, piece, "seated")
+        waiting.remove(piece)
+    return max(hands_free_ms) + 800
+
+
+def scans_of(world: World, from_ms: float, to_ms: float) -> Iterator[Scan]:
+    return (Scan(t_ms, world.codes(t_ms)) for t_ms in np.arange(from_ms, to_ms, STEP_MS).tolist())
+
+
+def record_scene(board: Board, seed: int, scene: str, seconds: float | None) -> Iterator[Scan]:
+    world, length_ms = World(board, seed), 1000.0
+    if scene == "solved":
+        for piece in board.pieces:
+            world.seat(-1000, piece.id, piece.id)
+    elif scene == "game":
+        world.put_back(-1000)
+        length_ms = script_game(world)
+    return scans_of(world, 0, seconds * 1000 if seconds else length_ms)
+
+
+def _some_face(rng: np.random.Generator) -> Face:
+    return "up" if rng.random() < 0.5 else "down"

@@ -1,0 +1,165 @@
+"""One board, the pieces on and above it, and the truth of what happened to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardware.errors import InputError
+from hardware.model.board import Board, Point
+from hardware.model.events import EventKind, Face, SlotEvent
+from hardware.model.magnets import Floats
+from hardware.simulator import motion
+from hardware.simulator.build import Build, Errors
+from hardware.simulator.motion import Manner, Path
+
+MAX_WEDGED_MM = 0.7  # a wrong piece often jams above the floor
+LIFT_MS = 300.0
+STILL_SCANS = 120
+
+
+@dataclass(eq=False)
+class Body:
+    piece: str
+    face: Face
+    path: Path
+    seated_ms: float = float("inf")
+    leaves_ms: float = float("inf")
+    slot: str | None = None
+    resting_field: Floats | None = None
+
+
+class World:
+    def __init__(self, board: Board, seed: int | tuple[int, ...], errors: Errors | None = None) -> None:
+        self.board = board
+        self.rng = np.random.default_rng(seed)
+        self.build = Build(board, self.rng, errors or Errors())
+        self.slots: dict[str, Body] = {}  # counts a piece from when it is on its way in until it is poked
+        self.truth: list[SlotEvent] = []
+        self.bodies: list[Body] = []
+        self._board_path = Path(float("-inf"), np.zeros(4))
+        self._board_pose = np.zeros(4)
+        self._resting = np.zeros(board.channel_count)
+
+    def fits(self, piece_id: str, socket_id: str) -> bool:
+        """A piece drops into a free slot of its own family; an insert needs a ring around it."""
+        slot = self.board.slot_for(piece_id, socket_id)
+        ring = self.board.ring_of(slot)
+        same_family = self.board.piece[slot].family == self.board.piece[piece_id].family
+        return same_family and slot not in self.slots and (ring is None or ring in self.slots)
+
+    def seat(self, t_ms: float, piece_id: str, slot: str, face: Face = "up", manner: Manner | None = None) -> Body:
+        if slot in self.slots:
+            raise InputError(f"{self.board.describe(slot)} already holds a piece")
+        at, right = self._place_of(slot), piece_id == slot
+        path = motion.onto_rim(t_ms, at, self.board.piece_thickness_mm, manner or Manner(), self.rng)
+        motion.drop_in(
+            path, at, abs(self.rng.normal(0, 0.04)) if right else self.rng.uniform(0, MAX_WEDGED_MM), self.rng
+        )
+        body = self.slots[slot] = Body(piece_id, face, path, seated_ms=path.end_ms, slot=slot)
+        self.bodies.append(body)
+        kind: EventKind = "placed" if right else "pajiggle"
+        self.truth.append(SlotEvent(path.end_ms, path.end_ms, kind, slot, face, piece_id))
+        return body
+
+    def try_on(self, t_ms: float, piece_id: str, slot: str, face: Face = "up", manner: Manner | None = None) -> float:
+        """Twist a piece on a rim and take it away again; gives the time when it is gone."""
+        rim_mm = self.board.piece_thickness_mm
+        path = motion.onto_rim(t_ms, self._place_of(slot), rim_mm, manner or Manner(twist_ms=400), self.rng)
+        motion.take_away(path, rim_mm, self.rng)
+        self.bodies.append(Body(piece_id, face, path, leaves_ms=path.end_ms))
+        return path.end_ms
+
+    def cling(self, piece_id: str, carrier: Body) -> Body:
+        """A second piece rides on top of one that is on its way in."""
+        above = np.array([0, 0, self.board.piece_thickness_mm, 0])
+        path = Path(0, above)
+        path.times, path.poses = list(carrier.path.times), [pose + above for pose in carrier.path.poses]
+        self.bodies.append(Body(piece_id, carrier.face, path))
+        return self.bodies[-1]
+
+    def poke(self, t_ms: float, slot: str) -> float:
+        """Poke a piece out; gives the time when it is gone."""
+        if slot not in self.slots:
+            raise InputError(f"{self.board.describe(slot)} is empty")
+        body = self.slots.pop(slot)
+        out_ms = max(t_ms, body.path.end_ms) + motion.LEAVING_MS
+        self.truth.append(SlotEvent(out_ms, out_ms, "removed", slot))
+        return self.take(t_ms, body)
+
+    def take(self, t_ms: float, body: Body) -> float:
+        self._unrest(body)
+        body.path.then(max(t_ms - body.path.end_ms, 0), body.path.poses[-1])
+        body.leaves_ms = body.path.end_ms
+        motion.take_away(body.path, self.board.piece_thickness_mm, self.rng)
+        return body.path.end_ms
+
+    def lift(self, t_ms: float) -> float:
+        return self._move_board(t_ms, np.array([0, 0, 2 * motion.OUT_OF_REACH_MM, 0]))
+
+    def put_back(self, t_ms: float, slip_mm: Point | None = None) -> float:
+        """Dock the board again, off its calibrated place by the build's slip in some direction."""
+        direction = self.rng.uniform(0, 2 * np.pi)
+        slip = slip_mm or self.build.errors.slip_mm * np.array([np.cos(direction), np.sin(direction)])
+        return self._move_board(t_ms, np.array([*slip, 0, 0]))
+
+    def dump(self, t_ms: float) -> float:
+        """Lift the board, tip every piece out and put it back."""
+        lifted_ms = self.lift(t_ms)
+        for body in self.bodies:
+            self._unrest(body)
+            body.leaves_ms = min(body.leaves_ms, t_ms)
+            body.path.then(max(lifted_ms - body.path.end_ms, 0), body.path.poses[-1])
+        self.slots.clear()
+        return self.put_back(lifted_ms + 50)
+
+    def codes(self, t_ms: float) -> Floats:
+        return self.build.codes(self._field(t_ms))
+
+    def seated_slots(self, t_ms: float) -> dict[str, float]:
+        """The slots with a piece at their floor, each with how long it has been there."""
+        self._sweep(t_ms)
+        if self._board_path.at(t_ms)[2] > 1:
+            return {}
+        return {b.slot: t_ms - b.seated_ms for b in self.bodies if b.slot and b.seated_ms <= t_ms < b.leaves_ms}
+
+    def still_scans(self, solved: bool) -> Floats:
+        """What calibration would record on this build, without disturbing the game."""
+        field = np.zeros(self.board.channel_count)
+        for piece in self.board.pieces if solved else ():
+            pose = np.array([*(self._place_of(piece.id) + self.rng.normal(0, 0.12, 2)), 0, self.rng.uniform(0, 7)])
+            field += self.build.field(piece.id, True, pose)
+        return np.array([self.build.codes(field) for _ in range(STILL_SCANS)])
+
+    def _place_of(self, slot: str) -> Point:
+        return self.board.socket[self.board.piece[slot].socket].at
+
+    def _move_board(self, t_ms: float, pose: Floats) -> float:
+        start_ms = max(t_ms, self._board_path.end_ms)
+        if self._board_path.end_ms < t_ms:
+            self._board_path = Path(t_ms, self._board_path.poses[-1])
+        self._board_path.then(start_ms + LIFT_MS - self._board_path.end_ms, pose)
+        return self._board_path.end_ms
+
+    def _sweep(self, t_ms: float) -> None:
+        self.bodies = [body for body in self.bodies if t_ms < body.leaves_ms or t_ms < body.path.end_ms]
+
+    def _unrest(self, body: Body) -> None:
+        if body.resting_field is not None:
+            self._resting = self._resting - body.resting_field
+            body.resting_field = None
+
+    def _field(self, t_ms: float) -> Floats:
+        board_pose = self._board_path.at(t_ms)
+        if board_pose is not self._board_pose:
+            self._board_pose = board_pose
+            for body in self.bodies:
+                self._unrest(body)
+        self._sweep(t_ms)
+        field = self._resting
+        for body in self.bodies:
+            if body.resting_field is None and t_ms >= body.path.times[0]:
+                own = self.build.field(body.piece, body.face == "up", body.path.at(t_ms) + board_pose)
+                field = field + own
+                if t_ms >= body.path.end_ms:
+                    body.resting_field, self._resting = own, self._resting + own
+        return field

@@ -1,0 +1,37 @@
+"""Finding the header of a table as spreadsheets and people save it."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from hardware.errors import InputError
+
+DELIMITERS = ",;\t|"
+MAX_TITLE_LINES = 50
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]  # trimmed and in lower case
+
+
+def read_header(lines: Iterator[str], required: set[str]) -> Header:
+    """Consume lines up to the one that names the required columns."""
+    nearest: set[str] = set()
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES), start=1):
+        for delimiter in DELIMITERS:
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            except csv.Error as error:
+                raise InputError(f"row {number}: {error}") from error
+            names = [cell.strip().casefold() for cell in cells]
+            if required <= set(names):
+                if repeated := next((name for name in names if name and names.count(name) > 1), None):
+                    raise InputError(f"row {number}: there are two columns named {repeated}")
+                return Header(number, delimiter, names)
+            nearest = max(nearest, required & set(names), key=len)
+    missing = sorted(required - nearest)
+    listed = ", ".join(missing[:5]) + (" and more" if len(missing) > 5 else "")
+    raise InputError(f"the header row lacks {listed}" if nearest else f"no header row naming {listed} was found")
