@@ -6,7 +6,7 @@ from companion.games.core.moves import Move
 class Time(Heats):
     name = "time"
     title = "Time"
-    short_name = "FASt"
+    short_name = "0.00"
     menu_order = 1
     how_to_play = (
         "Fill the board as fast as you can. The clock starts after 3-2-1 and stops when the centerpiece goes in, "

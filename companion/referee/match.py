@@ -15,7 +15,7 @@ from hardware.errors import InputError
 from hardware.model.board import Board
 
 MAX_MOVES = 100_000
-EDITS = (*CORRECTIONS, "claim")
+EDITS = (*CORRECTIONS, "claim", "retract")
 UNDOABLE = ("place", "pajiggle", "miss", "pass", "call", "agree", "draw", "stop")
 
 
@@ -151,6 +151,8 @@ class Match:
 def _edited(move: Move, edit: Move) -> Move:
     if edit.action == "challenge":
         return replace(move, action="pajiggle")
+    if edit.action == "retract":
+        return replace(move, void=True)
     if edit.action == "confirm":
         return replace(move, action="place", piece=None, void=False)
     return replace(move, owner=edit.owner) if edit.action in ("owner", "claim") else move

@@ -233,6 +233,9 @@ class Table:
 
     def _sensed(self, board: int, events: list[SlotEvent]) -> None:
         for event in events:
+            lying = self.game.physical.get(Spot(board, str(event.slot)))
+            if event.event == "unstuck" and lying and not lying.right and self.game.phase == "playing":
+                self.submit(Move(self.now_ms, "retract", target=lying.move))
             if event.event not in SENSED:
                 self.on_notice(board, event)
         if board in self._unread or self.deaf or board >= len(self.match.setup.inputs):

@@ -7,10 +7,10 @@ from hardware.model.board import Board, Piece, disc_size
 from hardware.sensing.calibration import Calibration, PieceCalibration, Tolerances
 
 FALLOFF_PER_MM = 0.25  # the share of its signal that a magnet loses for each millimetre of height
-REPEAT_ERROR = 0.04  # the same piece, seated again
+REPEAT_ERROR = 0.03  # the same piece, seated again
 OTHER_SLOT_ERROR = 0.03  # another socket's sensors and floor
 
-OWN_PRIOR, LOOK_ALIKE_PRIOR, STRAY_PRIOR = 1.0, 0.06, 0.004
+OWN_PRIOR, LOOK_ALIKE_PRIOR, STRAY_PRIOR = 1.0, 0.2, 0.08
 
 
 class Candidate(NamedTuple):

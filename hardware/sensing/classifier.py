@@ -15,8 +15,8 @@ from hardware.sensing.templates import GRID, Geometry, Stance, templates_for
 
 NEIGHBOUR_NOISE = 4.0  # codes from loose pieces nearby, and from drift
 IGNORED_NOISE = 500.0
-TAIL = 14.0  # degrees of freedom: real errors have heavier tails than a Gaussian
-LOOSE_PRIOR, STUCK_PRIOR, ELSEWHERE_PRIOR = 0.5, 0.001, 0.2
+TAIL = 20.0  # degrees of freedom: real errors have heavier tails than a Gaussian
+LOOSE_PRIOR, STUCK_PRIOR, ELSEWHERE_PRIOR = 0.5, 0.003, 0.2
 TINY = 1e-300
 
 
@@ -65,15 +65,14 @@ class SlotClassifier:
 
         geometry = Geometry(
             tuple((round(s.at[0] - self._centre[0], 2), round(s.at[1] - self._centre[1], 2)) for s in sensors),
-            tuple(noise_of(sensor) for sensor in sensors),
             slot.circle,
             magnets_that_fit(board, slot),
             calibration.gap_mm,
             board.piece_thickness_mm,
             hypot(calibration.tolerances.depth_mm, 0.1),
         )
-        self._noise = geometry.noise
-        self._templates = templates = templates_for(geometry, str(slot.magnet))
+        self._noise = tuple(map(noise_of, sensors))
+        self._templates = templates = templates_for(geometry, self._noise, str(slot.magnet))
         self._seated_blocks = count = len(geometry.magnets)
         self._own_block = geometry.magnets.index(str(slot.magnet))
         self._candidates = [
@@ -92,13 +91,18 @@ class SlotClassifier:
         self._precisions = 1 / variances
         self._log_weights = templates.rows.log_weights + np.log(priors / 2) - np.log(variances) / 2
 
-    def weigh(self, reading: Floats, slip: Slip) -> Verdict:
+    def weigh(self, reading: Floats, slip: Slip, odds: tuple[float, float] = (1.0, 1.0)) -> Verdict:
+        """`odds` scale the usual priors of the right piece and of the wrong ones."""
         templates = self._templates
         strengths = templates.rows.strength_filter @ reading
         misfits = templates.rows.misfit_filter @ (reading[:, None] * reading).ravel()
         misfits = misfits + (strengths - self._signed_strengths) ** 2 * self._precisions
         exponents = self._log_weights - (TAIL + len(reading)) / 2 * np.log1p(misfits / TAIL)
         weights = np.exp(exponents + slip.log_prior[templates.rows.cells])
+        if odds != (1.0, 1.0):
+            own = slice(templates.starts[self._own_block], templates.starts[self._own_block + 1])
+            weights[:, : templates.seated_count] *= odds[1]
+            weights[:, own] *= odds[0] / odds[1]
         blocks = np.add.reduceat(weights[0] + weights[1], templates.starts).tolist()
         count = self._seated_blocks
         seated, loose, stuck = sum(blocks[:count]), sum(blocks[count : 2 * count]), sum(blocks[2 * count :])
@@ -106,42 +110,48 @@ class SlotClassifier:
         return Verdict(right, max(seated - right, 0.0), stuck, loose + self._elsewhere(reading), weights, strengths)
 
     def seating(self, verdict: Verdict) -> Seating:
-        templates = self._templates
-        seated = verdict.weights[:, : templates.seated_count]
-        by_block = seated.reshape(2, self._seated_blocks, -1).sum(axis=2)
-        right = verdict.right >= verdict.wrong
+        """The likeliest seating of the kind, right or wrong, that the verdict favours."""
+        by_block = self._seated_weights(verdict).sum(axis=2)
         if not self._presence_only:
-            by_block[:, (np.arange(self._seated_blocks) == self._own_block) != right] = -1
+            by_block[:, (np.arange(self._seated_blocks) == self._own_block) != (verdict.right >= verdict.wrong)] = -1
         negative, block = divmod(int(by_block.argmax()), self._seated_blocks)
-        start, size = int(templates.starts[block]), templates.sizes[block]
-        weights = seated[negative, start : start + size] + TINY
-        best = start + int(weights.argmax())
+        return self._seatings(verdict, negative, block, 1)[0][1]
+
+    def likeliest(self, verdict: Verdict, poses: int) -> list[tuple[float, Seating]]:
+        """For each magnet that fits, its likeliest poses with their weights."""
+        negative = int(self._seated_weights(verdict).sum(axis=(1, 2)).argmax())
+        return [
+            found for block in range(self._seated_blocks) for found in self._seatings(verdict, negative, block, poses)
+        ]
+
+    def _seated_weights(self, verdict: Verdict) -> Floats:
+        """By sign of the field, magnet and pose."""
+        return verdict.weights[:, : self._templates.seated_count].reshape(2, self._seated_blocks, -1)
+
+    def _seatings(self, verdict: Verdict, negative: int, block: int, poses: int) -> list[tuple[float, Seating]]:
+        templates, right = self._templates, self._presence_only or block == self._own_block
+        start, magnet = int(templates.starts[block]), templates.blocks[block][1]
+        weights = verdict.weights[negative, start : start + templates.sizes[block]] + TINY
         candidate = self._candidates[self._own_block if right else block]
         face_up = (candidate.polarity < 0) == bool(negative)
         occupant = Occupant(right, "up" if face_up else "down", None if right else candidate.piece)
-        pose = self._pose(best)
         places = weights.reshape(len(GRID), -1).sum(axis=1)
-        return Seating(
-            occupant, templates.blocks[block][1], float(verdict.strengths[best]), pose, places / places.sum()
-        )
-
-    def likeliest(self, verdict: Verdict, count: int) -> list[tuple[float, Seating]]:
-        """The best seating in its `count` likeliest poses, each with its weight."""
-        seating, templates = self.seating(verdict), self._templates
-        block = templates.blocks.index((Stance.SEATED, seating.magnet))
-        start = int(templates.starts[block])
-        weights = verdict.weights[:, start : start + templates.sizes[block]].sum(axis=0) + TINY
+        places /= places.sum()
+        best = [int(weights.argmax())] if poses == 1 else np.argsort(-weights)[:poses].tolist()
+        origin = np.array([*self._centre, 0, 0])
         return [
             (
                 float(weights[at]),
-                seating._replace(strength=float(verdict.strengths[start + at]), pose=self._pose(start + at)),
+                Seating(
+                    occupant,
+                    magnet,
+                    float(verdict.strengths[start + at]),
+                    templates.rows.poses[start + at] + origin,
+                    places,
+                ),
             )
-            for at in np.argsort(-weights)[:count].tolist()
+            for at in best
         ]
-
-    def _pose(self, template: int) -> Floats:
-        pose: Floats = self._templates.rows.poses[template] + [*self._centre, 0, 0]
-        return pose
 
     def field(self, seating: Seating, sensors: Floats) -> Floats:
         return seating.strength * piece_field(seating.magnet, self.slot.circle, sensors, seating.pose)

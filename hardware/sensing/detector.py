@@ -27,20 +27,24 @@ class Look(NamedTuple):
 LOOKS = (
     Look(4, 0.998, 1),
     Look(9, 0.98, 1),
+    Look(14, 0.98, 1),
     Look(24, 0.95, 0.995),
     Look(39, 0.9, 0.95),
     Look(59, 0.85, 0.85),
     Look(140, 0.5, 0.5),
 )
 LAST_LOOK = len(LOOKS) - 1
-FIRST_LOOK_WITHOUT_DROP = 4
+FIRST_SURE_LOOK = 3  # before it, so few scans may only seem still
+FIRST_LOOK_WITHOUT_DROP = 5
 # What the way a reading arrived says of a seated piece against a loose one.
 DROPPED_ODDS, CREPT_ODDS = 1.5, 0.2
 
+SHORT_LOOK_BACK_MS, LONG_LOOK_BACK_MS = 90.0, 350.0
 STILL_NOISES, STILL_SHARE = 2.9, 0.015
 FAINT_CODES = 35.0
-VANISHED_SHARE, VANISHED_MS = 0.25, 55.0
+VANISHED_SHARE, VANISHED_MS = 0.25, 110.0
 DISTURBED_SHARE = 0.15
+CHANGE_ODDS = 100.0
 HANDS = 3  # more sockets than this changing at once is the board moving, not players
 BOARD_STILL_MS = 250.0
 DRIFT_EVERY_MS, DRIFT_RATE, DRIFT_STEP, DRIFT_REACH = 250.0, 0.05, 0.08, 30.0
@@ -81,7 +85,7 @@ class Detector:
         self._now = t_ms
         self._scans += 1
         smooth = self._history.add(t_ms, codes)
-        if self._scans == 1:
+        if len(self._history) == 1:
             self._surveyed_ms = self._drifted_ms = t_ms
         moved = (np.abs(smooth - self._anchors) > self._tolerance).nonzero()[0]
         if len(moved):
@@ -89,7 +93,7 @@ class Detector:
                 self._stir(socket, smooth)
         for socket in list(self._restless):
             self._watch(socket, smooth)
-        if not self._docked and t_ms - self._surveyed_ms >= BOARD_STILL_MS and self._scans >= 3:
+        if not self._docked and t_ms - self._surveyed_ms >= BOARD_STILL_MS and len(self._history) >= 3:
             self._survey_if_still()
         if t_ms - self._drifted_ms >= DRIFT_EVERY_MS:
             self._follow_drift(smooth)
@@ -104,7 +108,7 @@ class Detector:
     def interrupt(self) -> None:
         """Scans were lost: read the whole board anew, and report only what differs."""
         self._undock()
-        self._history, self._scans, self._fresh = History(), 0, True
+        self._history, self._fresh = History(), True
 
     def forget(self, t_ms: float) -> list[SlotEvent]:
         """Take a lifted board as dumped. Sensors cannot tell it from an empty one."""
@@ -129,7 +133,12 @@ class Detector:
         if socket.residents:
             self._check_vanishing(socket, smooth)
         still_ms, scans = self._now - socket.moved_ms, self._scans - socket.moved_scan + 1
-        if still_ms < LOOKS[socket.look].still_ms or scans < 2 or socket not in self._restless:
+        if (
+            still_ms < LOOKS[socket.look].still_ms
+            or scans < 2
+            or len(self._history) < 3
+            or socket not in self._restless
+        ):
             return
         look = max(index for index, each in enumerate(LOOKS) if still_ms >= each.still_ms)
         socket.look = min(look + 1, LAST_LOOK)
@@ -141,7 +150,10 @@ class Detector:
         if look == LAST_LOOK:
             self._restless.pop(socket, None)
             self._anchors[socket.channels] = unexplained + self._expected[socket.channels]
-            if self._docked and not seated and (socket.needs_reading or (socket.residents and not faint)):
+            doubtful = (
+                socket.needs_reading or (socket.blurred and socket.vacancies()) or (socket.residents and not faint)
+            )
+            if self._docked and doubtful and not seated:
                 self._read_again(socket, unexplained)
             if faint:
                 self._note_stuck(socket, None)
@@ -163,12 +175,21 @@ class Detector:
 
     def _try_seating(self, socket: SensedSocket, reading: Floats, look: int) -> bool:
         vacancies = socket.vacancies()
-        if not vacancies:
+        if not vacancies or (
+            socket.needs_reading and self._docked and not self._reported.keys().isdisjoint(socket.own)
+        ):
+            return False
+        if (
+            look < FIRST_SURE_LOOK
+            and (self._history.swing(socket.channels) > 1.3 * self._tolerance[socket.channels]).any()
+        ):
             return False
         level = reading + self._expected[socket.channels]
-        arrival = self._history.arrival(socket.channels, level, reading, self._calibration.noise)
+        since_ms = socket.moved_ms - (LONG_LOOK_BACK_MS if look >= FIRST_LOOK_WITHOUT_DROP else SHORT_LOOK_BACK_MS)
+        arrival = self._history.arrival(socket.channels, level, reading, self._calibration.noise, since_ms)
         dropped = arrival is not None and arrival.dropped
         if not dropped and look < FIRST_LOOK_WITHOUT_DROP:
+            socket.look = FIRST_LOOK_WITHOUT_DROP
             return False
         odds = DROPPED_ODDS if dropped else 1.0 if socket.stuck else CREPT_ODDS
         weighed = [(classifier, classifier.weigh(reading, self.slip)) for classifier in vacancies]
@@ -178,12 +199,16 @@ class Detector:
             decided = verdict.seated > total / 2
         else:
             decided = verdict.right > LOOKS[look].right * total or verdict.wrong > LOOKS[look].wrong * total
+        if decided and len(vacancies) == 2 and verdict.wrong > verdict.right and self._docked:
+            self._read_again(socket, reading, arrival)  # the right ring with its insert in it looks much the same
+            return bool(socket.residents)
         if decided:
             return self._seat(socket, classifier, verdict, reading, arrival)
         if look == LAST_LOOK and self._docked:
             self._note_stuck(socket, classifier.slot.id if verdict.stuck > total / 2 else None)
             if len(vacancies) == 2:  # a ring may have come with its insert in it
                 self._read_again(socket, reading, arrival)
+                return bool(socket.residents)
         return False
 
     def _seat(
@@ -223,7 +248,6 @@ class Detector:
             elif self._now - (since := socket.vanished_ms.setdefault(slot, self._now)) >= VANISHED_MS:
                 if not self._board_moved():
                     self._set_residents(socket, {other: it for other, it in socket.residents.items() if other != slot})
-                    socket.needs_reading = True
                     self._report(socket, since)
                 return
 
@@ -231,13 +255,21 @@ class Detector:
         """Choose between a loose piece over what was there, and something else being there now."""
         if socket.residents and self._board_moved():
             return
-        reading = socket.read(unexplained + self._own_fields(socket), self.slip)
+        reading = socket.read(
+            unexplained + self._own_fields(socket), self.slip, self._reported if socket.needs_reading else {}
+        )
         kept = max(classifier.weigh(unexplained, self.slip).unseated for classifier in socket.classifiers)
-        unchanged = _occupants(reading.residents) == _occupants(socket.residents)
-        refresh = unchanged and socket.needs_reading
+        sharper = (
+            socket.blurred and not reading.blurred and _occupants(reading.residents) == _occupants(socket.residents)
+        )
         socket.needs_reading = False
-        if refresh or not socket.residents or reading.likelihood > (1 if unchanged else 100) * kept:
+        if sharper or not socket.residents or reading.likelihood > CHANGE_ODDS * kept:
+            for slot, resident in reading.residents.items():
+                if resident.occupant.right and slot in socket.residents and not socket.residents[slot].occupant.right:
+                    # Right without ever leaving: the Pajiggle was the right piece with another clinging to it.
+                    self._events.append(SlotEvent(socket.moved_ms, self._now, "unstuck", slot))
             self._set_residents(socket, reading.residents)
+            socket.blurred = reading.blurred
             self._report(socket, arrival.t_ms if arrival else socket.moved_ms)
 
     def _own_fields(self, socket: SensedSocket) -> Floats:
@@ -319,23 +351,25 @@ class Detector:
     def _take_zeros(self) -> None:
         levels = self._history.mean(16, slice(None))
         if _peak((levels - self._expected) * self._heeded) < FAINT_CODES:
-            self._expected += (levels - self._expected) * min(self._scans / 16, 1)
+            self._expected += (levels - self._expected) * min(len(self._history) / 16, 1)
 
     def _is_moving(self, socket: SensedSocket) -> bool:
         return self._now - socket.moved_ms < LOOKS[LAST_LOOK].still_ms
 
     def _read_still_sockets(self) -> list[SensedSocket]:
-        """Read from a standing start. Twice, since each reading needs the others' fields and the board's slip."""
+        """Read from a standing start. Each verdict needs the neighbours' fields and the board's slip first."""
         showing = self._showing()
         for socket in self._sockets:
             socket.needs_reading = socket in showing and self._is_moving(socket)
         still = [socket for socket in showing if not socket.needs_reading]
-        for socket in still * 2:
-            scans = self._scans - socket.moved_scan + 1
-            reading = socket.read(self._unexplained(socket, scans) + self._own_fields(socket), self.slip)
-            self._set_residents(socket, reading.residents)
-            for resident in reading.residents.values():
-                self.slip.learn(resident.places)
+        for sweep in ("fields", "slip", "verdicts"):
+            for socket in still:
+                unexplained = self._unexplained(socket, self._scans - socket.moved_scan + 1)
+                reading = socket.read(unexplained + self._own_fields(socket), self.slip, self._reported)
+                self._set_residents(socket, reading.residents)
+                socket.blurred = reading.blurred
+                for resident in reading.residents.values() if sweep == "slip" else ():
+                    self.slip.learn(resident.places)
         return still
 
     def _plausibly_docked(self, read: list[SensedSocket]) -> bool:

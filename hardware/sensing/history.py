@@ -11,7 +11,6 @@ from hardware.model.magnets import Floats
 Channels = NDArray[np.intp]
 
 KEPT_SCANS = 256
-LOOK_BACK_MS = 400
 RIM_SHARE = 0.75  # a piece on the rim gives about half of its seated signal
 DROP_MS = 35  # from the rim's level to the floor's, for a piece that falls or is pressed in
 
@@ -26,6 +25,9 @@ class History:
         self._times: deque[float] = deque(maxlen=KEPT_SCANS)
         self._raw: deque[Floats] = deque(maxlen=KEPT_SCANS)
         self._smooth: deque[Floats] = deque(maxlen=KEPT_SCANS)
+
+    def __len__(self) -> int:
+        return len(self._times)
 
     def add(self, t_ms: float, codes: Floats) -> Floats:
         """Keep a scan, and give the median of the last three, which no single spike can move."""
@@ -45,16 +47,23 @@ class History:
             total += self._smooth[-back][channels]
         return total / scans
 
-    def arrival(self, channels: Channels, level: Floats, signal: Floats, noise: float) -> Arrival | None:
-        """When the channels reached `level`, having risen by `signal`; None if they did not rise lately."""
+    def swing(self, channels: Channels) -> Floats:
+        """The range of the last three raw scans. A median stands still for a moment at every turning point."""
+        first, second, third = (self._raw[-back][channels] for back in (1, 2, 3))
+        swing: Floats = np.maximum(np.maximum(first, second), third) - np.minimum(np.minimum(first, second), third)
+        return swing
+
+    def arrival(
+        self, channels: Channels, level: Floats, signal: Floats, noise: float, since_ms: float
+    ) -> Arrival | None:
+        """When the channels reached `level`, having risen by `signal`; None if they did not rise after `since_ms`."""
         size = float(signal @ signal)
         terms = list(zip(channels.tolist(), level.tolist(), (signal / size).tolist(), strict=True))
         arrived = 1 - max(0.03, 2.5 * noise / size**0.5)
-        now = self._times[-1]
         times: list[float] = []
         shares: list[float] = []
         for t_ms, codes in zip(reversed(self._times), reversed(self._raw), strict=True):
-            if now - t_ms > LOOK_BACK_MS:
+            if t_ms < since_ms:
                 break
             times.append(t_ms)
             shares.append(1 + sum([(codes.item(channel) - final) * weight for channel, final, weight in terms]))

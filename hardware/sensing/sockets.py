@@ -1,5 +1,7 @@
 """One socket as the detector keeps it: its sensors, its classifiers and what sits in it."""
 
+from collections.abc import Callable, Mapping
+from math import pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +10,12 @@ from hardware.model.board import Board
 from hardware.model.events import Occupant
 from hardware.model.magnets import Floats
 from hardware.sensing.calibration import Calibration
-from hardware.sensing.classifier import Seating, SlotClassifier
+from hardware.sensing.classifier import IGNORED_NOISE, Seating, SlotClassifier, Verdict
 from hardware.sensing.slip import Slip
 
-RING_POSES_TRIED = 16
-RESTING_ODDS = 3.0  # a piece at rest is more often seated than left on the rim
+RING_POSES_TRIED = (1, 6, 30)  # more only while the insert does not show clearly
+RESTING_ODDS = 4.0  # a piece found at rest is mostly right: wrong and loose ones get seen to
+SAME_ODDS = 40.0
 
 
 class Resident(NamedTuple):
@@ -28,6 +31,7 @@ class Reading(NamedTuple):
 
     residents: dict[str, Resident]
     likelihood: float
+    blurred: bool = False  # a ring shared its sensors with another piece, so its own field is partly a guess
 
 
 class SensedSocket:
@@ -42,12 +46,13 @@ class SensedSocket:
         self.moved_ms, self.moved_scan = 0.0, 0
         self.look = 0
         self.vanished_ms: dict[str, float] = {}
-        self.needs_reading = False
+        self.needs_reading = self.blurred = False
         self.expect(calibration)
 
     def expect(self, calibration: Calibration) -> None:
-        self._calibration = calibration
         self.classifiers = [SlotClassifier(self._board, calibration, piece) for piece in self._pieces]
+        doubler = self._pieces if len(self._pieces) == 2 else ()
+        self._apart = [SlotClassifier(self._board, calibration, piece, alone=True) for piece in doubler]
 
     def vacancies(self) -> list[SlotClassifier]:
         return [classifier for classifier in self.classifiers if classifier.slot.id not in self.residents]
@@ -57,38 +62,45 @@ class SensedSocket:
         field[self.channels] = reading
         return Resident(seating.occupant, field, seating.places)
 
-    def read(self, reading: Floats, slip: Slip) -> Reading:
-        verdicts = [(classifier, classifier.weigh(reading, slip)) for classifier in self.classifiers]
+    def read(self, reading: Floats, slip: Slip, remembered: Mapping[str, Occupant]) -> Reading:
+        """`remembered` is what was here before, which most likely still is."""
+
+        def weigh(classifier: SlotClassifier, codes: Floats) -> Verdict:
+            before = remembered.get(classifier.slot.id)
+            odds = (RESTING_ODDS, 1.0) if before is None else (SAME_ODDS, 1.0) if before.right else (1.0, SAME_ODDS)
+            return classifier.weigh(codes, slip, odds)
+
+        verdicts = [(classifier, weigh(classifier, reading)) for classifier in self.classifiers]
         best = Reading({}, max(verdict.unseated + verdict.stuck for _, verdict in verdicts))
         for classifier, verdict in verdicts:
-            if verdict.seated * RESTING_ODDS > best.likelihood:
+            if verdict.seated > best.likelihood:
                 resident = self.resident(classifier, classifier.seating(verdict), reading)
-                best = Reading({classifier.slot.id: resident}, verdict.seated * RESTING_ODDS)
-        if len(self.classifiers) == 2 and (both := self._read_both(reading, slip)):
-            ring = self.classifiers[0]
-            without_insert = reading - both[self.classifiers[1].slot.id].field[self.channels]
-            return Reading(both, ring.weigh(without_insert, slip).seated)
-        return best
+                best = Reading({classifier.slot.id: resident}, verdict.seated)
+        shared = self._read_doubler(reading, weigh) if self._apart else best
+        return max(best, shared, key=lambda found: found.likelihood)
 
-    def _read_both(self, reading: Floats, slip: Slip) -> dict[str, Resident]:
-        """A ring and an insert: try the ring's likeliest poses, and fit the insert to what each leaves."""
-        ring, insert = (SlotClassifier(self._board, self._calibration, piece, alone=True) for piece in self._pieces)
+    def _read_doubler(self, reading: Floats, weigh: Callable[[SlotClassifier, Floats], Verdict]) -> Reading:
+        """A ring with something in or over it: try the ring's likeliest poses, and weigh what each leaves."""
+        ring, insert = self._apart
         sensors = self._all_sensors[self.channels]
         insert_field = np.zeros(len(reading))
-        for tries in (1, RING_POSES_TRIED):
-            outer = ring.weigh(reading - insert_field, slip)
-            trials = []
-            for weight, seating in ring.likeliest(outer, tries):
-                inner = insert.weigh(reading - ring.field(seating, sensors), slip)
-                trials.append((weight * inner.seated, weight * inner.unseated, seating, inner))
-            _, _, ring_seating, inner = max(trials, key=lambda trial: trial[0])
+        for poses in RING_POSES_TRIED:
+            outer = weigh(ring, reading - insert_field)
+            trials = [
+                (weight, seating, weigh(insert, reading - ring.field(seating, sensors)))
+                for weight, seating in ring.likeliest(outer, poses)
+            ]
+            _, ring_seating, inner = max(trials, key=lambda trial: trial[0] * trial[2].total)
             insert_seating = insert.seating(inner)
             insert_field = insert.field(insert_seating, sensors)
-        odds = sum(trial[0] for trial in trials) / sum(trial[1] for trial in trials)
-        if outer.seated * RESTING_ODDS < outer.unseated or odds * RESTING_ODDS < 1:
-            return {}
+            seated = sum(weight * inner.seated for weight, _, inner in trials)
+            loose = sum(weight * inner.unseated for weight, _, inner in trials)
+            if poses > 1 and (outer.seated < outer.unseated or seated > SAME_ODDS * loose):
+                break
         ring_share = np.where(self.own[ring.slot.id], reading - insert_field, ring.field(ring_seating, sensors))
-        return {
-            ring.slot.id: self.resident(ring, ring_seating, ring_share),
-            insert.slot.id: self.resident(insert, insert_seating, reading - ring_share),
-        }
+        residents = {ring.slot.id: self.resident(ring, ring_seating, ring_share)}
+        if seated > loose:
+            residents[insert.slot.id] = self.resident(insert, insert_seating, reading - ring_share)
+        # Each sensor was ignored by one of the two classifiers, which spread its belief over a wide range.
+        undo_ignoring = (IGNORED_NOISE * sqrt(2 * pi)) ** len(reading)
+        return Reading(residents, max(seated, loose) * undo_ignoring, blurred=True)

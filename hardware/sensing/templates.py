@@ -18,7 +18,7 @@ RING_GAIN_ERROR = 0.06  # its magnets differ, and a tilt lifts one and lowers an
 SHAPE_ERROR = 0.012  # of the strongest reading: tilt, and sensors a little off their places
 GRID_STEP_MM = 0.5
 RING_TURNS = 15
-WEDGED_MM, WEDGED_ERROR_MM = 0.4, 0.3  # a wrong piece may jam before it reaches the floor
+WEDGED_MM, WEDGED_ERROR_MM = 0.35, 0.33  # a wrong piece may jam before it reaches the floor
 RIM_HEIGHT_ERROR_MM = 0.3
 RIM_REACH_MM = 1.5
 
@@ -40,7 +40,6 @@ class Stance(IntEnum):
 
 class Geometry(NamedTuple):
     sensors: tuple[tuple[float, float], ...]  # around the piece's calibrated place
-    noise: tuple[float, ...]
     circle: tuple[int, float]
     magnets: tuple[str, ...]
     gap_mm: float
@@ -60,63 +59,77 @@ class Block(NamedTuple):
 
 
 class Templates:
-    def __init__(self, geometry: Geometry, own_magnet: str) -> None:
+    def __init__(self, geometry: Geometry, noise: tuple[float, ...], own_magnet: str) -> None:
         magnets = geometry.magnets
         self.blocks = [(Stance.SEATED, magnet) for magnet in magnets] + [(Stance.LOOSE, magnet) for magnet in magnets]
-        blocks = [_seated(geometry, magnet, wedged=magnet != own_magnet) for magnet in magnets]
-        self.seated_count = sum(len(block.poses) for block in blocks)
-        blocks += [_loose(geometry, magnet) for magnet in magnets]
+        clouds = [_seated(geometry, magnet, wedged=magnet != own_magnet) for magnet in magnets]
+        self.seated_count = sum(len(cloud.poses) for cloud in clouds)
+        clouds += [_loose(geometry, magnet) for magnet in magnets]
         if geometry.circle[0] == 1:
             self.blocks += [(Stance.STUCK, magnet) for magnet in magnets]
-            blocks += [_stuck(geometry, magnet) for magnet in magnets]
-        self.sizes = [len(block.poses) for block in blocks]
+            clouds += [_stuck(geometry, magnet) for magnet in magnets]
+        self.sizes = [len(cloud.poses) for cloud in clouds]
         self.starts = np.cumsum([0, *self.sizes[:-1]])
+        gain_error = GAIN_ERROR if geometry.circle[0] == 1 else RING_GAIN_ERROR
+        blocks = [_block(cloud, noise, gain_error) for cloud in clouds]
         self.rows = Block(*(np.concatenate(column) for column in zip(*blocks, strict=True)))
 
 
 templates_for = lru_cache(maxsize=64)(Templates)
 
 
+class Cloud(NamedTuple):
+    """Poses with the mean and the scatter of their readings, before sensor noise."""
+
+    poses: Floats
+    means: Floats
+    covariances: Floats
+    priors: Floats
+    cells: NDArray[np.intp] | None = None
+
+
 @lru_cache(maxsize=128)
-def _seated(geometry: Geometry, magnet: str, wedged: bool) -> Block:
+def _seated(geometry: Geometry, magnet: str, wedged: bool) -> Cloud:
     height, error = geometry.gap_mm + wedged * WEDGED_MM, wedged * WEDGED_ERROR_MM
     poses, errors = _poses(geometry, GRID, height, RING_TURNS, GRID_STEP_MM, error)
     turns = len(poses) // len(GRID)
     cells = np.repeat(np.arange(len(GRID)), turns)
-    return _block(poses, *_spread(geometry, magnet, poses, errors), np.full(len(poses), 1 / turns), cells)
+    return Cloud(poses, *_spread(geometry, magnet, poses, errors), np.full(len(poses), 1 / turns), cells)
 
 
 @lru_cache(maxsize=128)
-def _loose(geometry: Geometry, magnet: str) -> Block:
+def _loose(geometry: Geometry, magnet: str) -> Cloud:
     step = 1.0 if geometry.circle[0] == 1 else 1.5
     height = geometry.gap_mm + geometry.thickness_mm
     poses, errors = _poses(geometry, _disc_of_points(step, 4.2), height, 8, step, RIM_HEIGHT_ERROR_MM)
     nearness = (1 + (poses[:, :2] ** 2).sum(axis=1) / (4 * RIM_REACH_MM**2)) ** -3
-    return _block(poses, *_spread(geometry, magnet, poses, errors), nearness / nearness.sum())
+    return Cloud(poses, *_spread(geometry, magnet, poses, errors), nearness / nearness.sum())
 
 
 @lru_cache(maxsize=128)
-def _stuck(geometry: Geometry, magnet: str) -> Block:
+def _stuck(geometry: Geometry, magnet: str) -> Cloud:
     poses, errors = _poses(geometry, _disc_of_points(1.0, 1.5), geometry.gap_mm, 1, 1.0, 0.0)
     means, covariances = _spread(geometry, magnet, poses, errors)
     above = poses + np.array([0, 0, geometry.thickness_mm, 0])
     sensors, copies = np.array(geometry.sensors), len(geometry.magnets)
     means = np.concatenate([means + piece_field(top, geometry.circle, sensors, above) for top in geometry.magnets])
     priors = np.full(len(means), 1 / len(means))
-    return _block(np.tile(poses, (copies, 1)), means, np.tile(covariances, (copies, 1, 1)), priors)
+    return Cloud(np.tile(poses, (copies, 1)), means, np.tile(covariances, (copies, 1, 1)), priors)
 
 
-def _block(
-    poses: Floats, means: Floats, covariances: Floats, priors: Floats, cells: NDArray[np.intp] | None = None
-) -> Block:
+def _block(cloud: Cloud, noise: tuple[float, ...], gain_error: float) -> Block:
+    means = cloud.means
+    peaks = np.abs(means).max(axis=1, keepdims=True)
+    variances = np.square(noise) + (gain_error * means) ** 2 + (SHAPE_ERROR * peaks) ** 2
+    covariances = cloud.covariances + variances[:, :, None] * np.eye(len(noise))
     precisions = np.linalg.inv(covariances)
     weighted = np.einsum("kij,kj->ki", precisions, means)
     information = np.einsum("ki,ki->k", weighted, means)
     strength_filter = weighted / information[:, None]
     misfit_filter = (precisions - weighted[:, :, None] * strength_filter[:, None, :]).reshape(len(means), -1)
     volume = np.linalg.slogdet(2 * np.pi * covariances)[1] + np.log(information)
-    cells = np.full(len(poses), len(GRID)) if cells is None else cells
-    return Block(poses, cells, strength_filter, misfit_filter, information, np.log(priors) - volume / 2)
+    cells = np.full(len(means), len(GRID)) if cloud.cells is None else cloud.cells
+    return Block(cloud.poses, cells, strength_filter, misfit_filter, information, np.log(cloud.priors) - volume / 2)
 
 
 def _poses(
@@ -126,19 +139,17 @@ def _poses(
     count = geometry.circle[0]
     turns = ring_turns if count > 1 else 1
     turn_step = 2 * np.pi / count / turns
-    poses = np.array([(x, y, height, turn * turn_step) for x, y in places for turn in range(turns)])
-    return poses, np.array([0.42 * step_mm, 0.42 * step_mm, height_error_mm, 0.42 * turn_step])
+    poses = np.full((len(places), turns, 4), height)
+    poses[..., :2], poses[..., 3] = places[:, None], np.arange(turns) * turn_step
+    return poses.reshape(-1, 4), np.array([0.42 * step_mm, 0.42 * step_mm, height_error_mm, 0.42 * turn_step])
 
 
 def _spread(geometry: Geometry, magnet: str, poses: Floats, errors: Floats) -> tuple[Floats, Floats]:
-    steps = np.diag([0.2, 0.2, 0.2, 0.02])
-    nudges = np.vstack([np.zeros(4), steps / 2, -steps / 2])
+    steps = np.array([0.05, 0.05, 0.05, 0.005])
+    nudges = np.vstack([np.zeros(4), np.diag(steps)])
     fields = piece_field(magnet, geometry.circle, np.array(geometry.sensors), poses[:, None] + nudges)
-    means, slopes = fields[:, 0], (fields[:, 1:5] - fields[:, 5:]) / steps.sum(axis=1)[:, None]
+    means, slopes = fields[:, 0], (fields[:, 1:] - fields[:, :1]) / steps[:, None]
     # A magnet's depth mostly acts like strength, which calibration measured; only its change of shape is left.
     depth = slopes[:, 2] - means * ((slopes[:, 2] * means).sum(axis=1) / (means**2).sum(axis=1))[:, None]
     slopes = np.concatenate([slopes * errors[:, None], geometry.depth_error_mm * depth[:, None]], axis=1)
-    peaks = np.abs(means).max(axis=1, keepdims=True)
-    gain_error = GAIN_ERROR if geometry.circle[0] == 1 else RING_GAIN_ERROR
-    variances = np.square(geometry.noise) + (gain_error * means) ** 2 + (SHAPE_ERROR * peaks) ** 2
-    return means, np.einsum("kpi,kpj->kij", slopes, slopes) + variances[:, :, None] * np.eye(len(geometry.sensors))
+    return means, slopes.transpose(0, 2, 1) @ slopes

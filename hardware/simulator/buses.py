@@ -73,7 +73,8 @@ class DisplayBus(_Lockable):
         digits = [
             GLYPHS.get(byte & 0x7F, "?") + "." * (byte >> 7) for byte in (self._memory[at] for at in (0, 2, 6, 8))
         ]
-        return "".join([*digits[:2], ":" * bool(self._memory[4] & 2), *digits[2:]]).strip()
+        text = "".join([*digits[:2], ":" * bool(self._memory[4] & 2), *digits[2:]]).strip()
+        return text.replace("5", "S") if sum(map(str.isalpha, text)) > 1 else text  # the two share their segments
 
 
 class SimulatedBuses:

@@ -26,6 +26,7 @@ Action = Literal[
     # By the companion.
     "tick",  # a deadline has passed
     "gap",  # sensing was interrupted, so times may be off
+    "retract",  # the target Pajiggle was a misreading
     # Corrections of the target move.
     "undo",
     "challenge",  # that piece is a Pajiggle

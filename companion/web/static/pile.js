@@ -13,7 +13,9 @@ export class Pile {
   draw(ids, colour) {
     // Pieces are as large as on the board, so that size is a fair clue.
     const scale = this.drawings().find((drawing) => drawing.element.clientWidth)?.element.getScreenCTM().a ?? 1;
-    const pixels = Math.min(Math.max(2 * this.shapes.radius * scale, SMALLEST_PIXELS), Math.max($("pile").clientWidth / 7.3, 60));
+    const { clientWidth: width, clientHeight: height } = $("pile");
+    const roomy = height > width ? 0.92 * Math.sqrt((width * height) / this.shapes.board.pieces.length) : 60;
+    const pixels = Math.min(Math.max(2 * this.shapes.radius * scale, SMALLEST_PIXELS), roomy);
     document.body.style.setProperty("--piece", `${Math.floor(pixels)}px`);
     if (!ids.includes(this.chosen)) this.chosen = null;
     const look = JSON.stringify([ids, colour, this.chosen]);

@@ -69,7 +69,7 @@ export function openSetup(shapes) {
       select(`Colour of player ${seat + 1}`, colours, player.colour, (colour) => row.style.setProperty("--colour", (player.colour = colour))),
       text("Members of team", player.members?.join(", "), (event) => {
         player.members = event.target.value.split(",").map((name) => name.trim()).filter(Boolean);
-      }, { placeholder: "Team members, if any" }),
+      }, { placeholder: "Members" }),
       game.takes_handicaps && h("label", {}, "Handicap ", h("input", {
         type: "number", min: 0, value: player.handicap ?? 0, oninput: (event) => (player.handicap = Number(event.target.value)),
       })),

@@ -1,0 +1,65 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firmware_bridge.clock import ClockMap
+from firmware_bridge.pico import wire
+from firmware_bridge.pico.motion import AWAKE_SCANS, MotionFilter
+from firmware_bridge.scans import ScanAssembler
+
+
+@given(st.integers(0, 255), st.integers(0, 0xFFFF), st.binary(max_size=400))
+def test_a_frame_survives_and_never_holds_the_interrupt_byte(kind, sequence, body):
+    line = wire.encode(kind, sequence, body)
+    assert wire.decode(line) == (wire.VERSION, kind, sequence, body)
+    assert b"\x03" not in line and line.count(b"\n") == 1
+
+
+@given(st.binary(min_size=8, max_size=60), st.data())
+def test_a_dropped_or_flipped_byte_never_gives_another_frame(body, data):
+    line = wire.encode(wire.FULL, 7, body)
+    at, other = data.draw(st.integers(0, len(line) - 2)), data.draw(st.binary(max_size=1))
+    assert wire.decode(line[:at] + other + line[at + 1 :]) in (None, wire.decode(line))
+
+
+@given(st.sampled_from([wire.FULL, wire.MOVED, 0]), st.binary(max_size=40))
+def test_a_frame_of_any_content_gives_a_whole_scan_or_nothing(kind, body):
+    assembler = ScanAssembler(6)
+    assert assembler.assemble(wire.FULL, bytes(wire.SCAN_BODY_SIZE + 12), 0) is not None
+    scan = assembler.assemble(kind, body, 5)
+    assert scan is None or (len(scan.codes) == 6 and scan.t_ms <= 5)
+
+
+def test_a_moved_address_is_sent_with_its_neighbours_until_it_has_come_to_rest():
+    motion, codes = MotionFilter(8), [2000] * 24
+    for _ in range(2 * AWAKE_SCANS):
+        awake = motion.awake(codes, 16)
+    assert awake == []
+    codes[13] += 17
+    assert [motion.awake(codes, 16) for _ in range(AWAKE_SCANS + 1)][1:] == [[3, 4, 5]] * (AWAKE_SCANS - 1) + [[]]
+
+
+def mapping_errors(ticks_at, delay_at, seconds=60):
+    clock = ClockMap()
+    times = range(0, seconds * 1000, 50)
+    return clock, [clock.host_ms(int(ticks_at(t)) % wire.TICKS_PERIOD, 0, t + delay_at(t)) - t for t in times]
+
+
+def test_the_clock_follows_a_drifting_crystal_through_a_tick_wrap_and_uneven_delays():
+    for drift in (-100e-6, 100e-6):
+        clock, errors = mapping_errors(lambda t, d=drift: t * 1000 * (1 + d) - 30e6, lambda t: t * 7 % 900 / 20)
+        assert max(map(abs, errors)) < 0.5
+        assert clock.jumps == 0
+
+
+def test_a_backlog_of_late_frames_cannot_bend_the_rate():
+    clock, errors = mapping_errors(lambda t: t * 1000, lambda t: max(21_500 - t, 0) if t >= 20_000 else 0)
+    assert max(map(abs, errors)) < 1
+    assert clock.jumps == 0
+
+
+def test_ticks_that_leap_either_way_are_flagged_and_the_clock_recovers():
+    for leap_us in (-90e6, 90e6):
+        clock, errors = mapping_errors(lambda t, leap=leap_us: t * 1000 + leap * (t > 20_000), lambda t: 0)
+        assert clock.jumps == 1
+        assert abs(errors[-1]) < 1
+        assert max(errors) < 1

@@ -1,0 +1,55 @@
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import sys
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from companion.cli import main
+from companion.simulation.rig import Rig
+from tests.boards import SMALL
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    monkeypatch.setenv("PAJAGGLE_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def make_rig():
+    """Simulated trays that have been found and read, on a clock that the test advances."""
+    with ExitStack() as stack:
+
+        def make(board=SMALL, **options):
+            rig = stack.enter_context(closing(Rig(board, **options)))
+            rig.run_for(900)
+            return rig
+
+        yield make
+
+
+@pytest.fixture
+def pajaggle(monkeypatch, capsys):
+    """Runs the command in this process. Any exception but an exit would be a traceback, and fails the test."""
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["pajaggle", *map(str, words)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        out, err = capsys.readouterr()
+        code = exit_.value.code
+        return SimpleNamespace(failed=bool(code), out=out, err=err + (code if isinstance(code, str) else ""))
+
+    return run

@@ -1,0 +1,183 @@
+"""Stories on a simulated board: pieces move, time passes, and the detector says what happened."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from hardware.sensing.calibrate import calibrate
+from hardware.sensing.detector import Detector
+from hardware.simulator.motion import Manner
+from hardware.simulator.scenes import scans_of, script_game
+from hardware.simulator.scoring import score
+from hardware.simulator.world import World
+from tests.boards import FULL
+
+
+class Tray:
+    def __init__(self, seed=1):
+        self.world = World(FULL, seed)
+        self.calibration = calibrate(FULL, self.world.still_scans(False), self.world.still_scans(True))
+        self.detector = Detector(FULL, self.calibration)
+        self.now = 0
+
+    def wait(self, duration_ms=1500):
+        scans = scans_of(self.world, self.now, self.now + duration_ms)
+        self.now += duration_ms
+        self.events = [event for scan in scans for event in self.detector.feed(*scan)]
+        return [(event.event, event.slot) if event.slot else event.event for event in self.events]
+
+    def seat(self, piece, slot=None, **options):
+        return self.world.seat(self.now, piece, slot or piece, **options)
+
+    def fill(self, slots):
+        for slot in slots:
+            self.world.seat(-2000, slot, slot, "down" if len(self.world.slots) % 3 else "up")
+
+
+@pytest.fixture
+def tray():
+    tray = Tray()
+    assert tray.wait(500) == []
+    return tray
+
+
+@pytest.mark.parametrize("seed", [11, 12])
+def test_an_untidy_game_is_followed_without_error_and_in_time(seed):
+    tray = Tray(seed)
+    tray.world.put_back(-1000)
+    tray.wait(script_game(tray.world))
+    result = score(tray.world.truth, tray.events)
+    assert (result.missed, result.spurious) == ([], [])
+    assert np.percentile(result.delays_ms("placed"), 95) <= 25
+    assert np.percentile(result.delays_ms("pajiggle"), 95) <= 100
+    assert np.percentile(result.stamp_errors_ms(), 95) <= 5
+
+
+def test_a_pajiggle_names_the_piece_and_its_face(tray):
+    tray.seat("D1", "E4", face="down")
+    assert tray.wait() == [("pajiggle", "E4")]
+    assert (tray.events[0].piece, tray.events[0].face) == ("D1", "down")
+
+
+def test_a_stray_of_another_family_is_a_pajiggle_of_no_known_piece(tray):
+    tray.seat("D1", "B1")
+    assert tray.wait() == [("pajiggle", "B1")]
+    assert tray.events[0].piece is None
+
+
+def test_only_where_a_piece_comes_to_rest_counts(tray):
+    tray.seat("E2")
+    tray.wait()
+    tray.seat("E4", face="down", manner=Manner(slide_from=FULL.socket["E1"].at, twist_ms=600, rest_ms=2000))
+    assert tray.wait(2800) == []
+    assert tray.wait() == [("placed", "E4")]
+
+
+def test_a_piece_left_on_a_rim_for_a_minute_is_neither_seated_nor_absorbed(tray):
+    tray.seat("A1", manner=Manner(rest_ms=60_000))
+    assert tray.wait(60_000) == []
+    assert tray.wait() == [("placed", "A1")]
+    tray.world.poke(tray.now, "A1")
+    assert tray.wait() == [("removed", "A1")]
+
+
+@pytest.mark.parametrize("apart_ms", [0, 10, 50])
+def test_two_neighbours_seated_at_almost_the_same_time_each_count_once(tray, apart_ms):
+    first, second = tray.seat("C2"), tray.seat("C3")
+    second.path.times = [t + first.seated_ms + apart_ms - second.seated_ms + 200 for t in second.path.times]
+    first.path.times = [t + 200 for t in first.path.times]
+    assert sorted(tray.wait()) == [("placed", "C2"), ("placed", "C3")]
+
+
+def test_zeros_follow_a_drift_that_would_otherwise_hide_a_weak_piece(tray):
+    slope = np.random.default_rng(0).choice([-0.2, 0.2], FULL.channel_count)
+    for _ in range(200):
+        tray.world.build.zeros += slope
+        assert tray.wait(1000) == []
+    for slot in ("B2", "C2", "H2r"):
+        tray.seat(slot)
+        assert tray.wait() == [("placed", slot)]
+
+
+def test_a_standing_start_finds_every_piece_and_pajiggle():
+    tray = Tray()
+    tray.fill(slot for slot in FULL.piece if slot not in ("D1", "E4", "A2r", "A2i", "H2r", "H2i", "B5i", "G3i"))
+    for piece, slot in (("D1", "E4"), ("A2r", "H2r"), ("G3i", "B5i")):
+        tray.world.seat(-2000, piece, slot)
+    tray.world.put_back(-2000, (0.6, -0.5))
+    tray.wait(400)
+    assert {(event.slot, event.event, event.face) for event in tray.events} == {
+        (event.slot, event.event, event.face) for event in tray.world.truth
+    }
+
+
+@pytest.mark.parametrize("slip_mm", [(1, 0), (0, -1), (-0.7, 0.7)])
+def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_difference(slip_mm):
+    tray = Tray()
+    tray.fill(list(FULL.piece)[:40])
+    tray.world.seat(-2000, "I2", "H1")
+    tray.wait()
+    tray.world.lift(tray.now)
+    tray.world.poke(tray.now + 500, "H1")
+    assert tray.wait(3000) == ["lifted"]
+    tray.world.put_back(tray.now, slip_mm)
+    assert tray.wait() == ["docked", ("removed", "H1")]
+    tray.seat("H1")
+    assert tray.wait() == [("placed", "H1")]
+
+
+def test_a_board_held_just_above_the_dock_raises_no_alarms():
+    tray = Tray()
+    tray.fill(list(FULL.piece)[:30])
+    tray.wait()
+    tray.world._move_board(tray.now, np.array([0, 0, 1.6, 0]))
+    assert tray.wait(3000) == ["lifted"]
+    tray.world.put_back(tray.now)
+    assert tray.wait() == ["docked"]
+
+
+def test_a_dumped_board_is_found_empty_when_its_next_piece_is_seated_on_time():
+    tray = Tray()
+    tray.fill(["A1", "A3", "A4", "A5", "B1"])
+    tray.wait()
+    tray.world.dump(tray.now)
+    assert tray.wait() == ["lifted"]
+    body = tray.seat("E2")
+    assert tray.wait() == ["docked", *(("removed", slot) for slot in ("A1", "A3", "A4", "A5", "B1")), ("placed", "E2")]
+    assert tray.events[-1].t_ms == pytest.approx(body.seated_ms, abs=5)
+
+
+def test_after_an_interruption_only_what_changed_is_reported(tray):
+    for slot in ("A1", "A2r", "B1"):
+        tray.seat(slot)
+    tray.wait()
+    tray.world.poke(tray.now, "A1")
+    tray.seat("A2i")
+    tray.now += 3000
+    tray.detector.interrupt()
+    assert tray.wait() == [("removed", "A1"), ("placed", "A2i")]
+
+
+@pytest.mark.parametrize(
+    ("slot", "top", "first", "then"), [("H6", "E3", "stuck", []), ("B2", "C2", "pajiggle", ["removed"])]
+)
+def test_two_pieces_stuck_together_count_only_once_they_are_parted(tray, slot, top, first, then):
+    """A weak pair reads like one stronger piece, until the top one leaves."""
+    body = tray.world.cling(top, tray.seat(slot))
+    assert tray.wait() == [(first, slot)]
+    tray.world.take(tray.now, body)
+    assert tray.wait() == [(kind, slot) for kind in ("unstuck", *then, "placed")]
+
+
+def test_a_ring_that_arrives_with_its_insert_counts_as_both(tray):
+    ring, insert = tray.seat("C1r"), tray.seat("C1i")
+    insert.path = ring.path
+    assert tray.wait() == [("placed", "C1r"), ("placed", "C1i")]
+
+
+def test_pieces_of_another_set_are_told_apart_when_any_set_is_expected(tray):
+    tray.detector.expect(replace(tray.calibration, any_set=True))
+    tray.world.build.magnets = {piece: tray.world.build.make_magnets(piece) for piece in FULL.piece}
+    tray.world.truth.clear()
+    tray.wait(script_game(tray.world, tray.now))
+    assert score(tray.world.truth, tray.events).errors == 0
