@@ -135,14 +135,14 @@ def board(board_file: Path | None, output: Path | None) -> None:
     from hardware.files import load_board, write_json
 
     found = load_board(board_file)
+    if output:
+        write_json(output, found)
     doublers, families = len(found.pieces) - len(found.sockets), len({piece.family for piece in found.pieces})
     click.echo(
         f"{found.name}: {found.size_mm[0]:g} x {found.size_mm[1]:g} mm, {len(found.sockets)} sockets, "
         f"{len(found.pieces)} pieces in {families} families, {doublers} doublers, {len(found.barriers)} barriers, "
         f"{found.channel_count} channels"
     )
-    if output:
-        write_json(output, found)
 
 
 COMMANDS = (play, pair, init, board)

@@ -144,12 +144,18 @@ class _LogPlayer:
 
     def _board_for(self, row: Row) -> int:
         game = self._match.game
-        if row.board is not None:
-            return row.board
         own = game.board_of(row.player) if row.player else None
-        if own is None and len(game.setup.inputs) > 1 and (row.socket or row.piece):
-            raise InputError("the board is missing: this game is played on several")
-        return own or 0
+        if row.board is not None or own is not None or not row.socket:
+            return (own or 0) if row.board is None else row.board
+        if game.board_of(game.players[0]) is not None:
+            raise InputError("the player is missing")
+        # On shared boards it matters only that some board has room, or for a removal holds the piece.
+        slot = self._board.slot_for(row.piece, row.socket) if row.piece else self._board.pieces_in[row.socket][0].id
+        for board in range(len(game.setup.inputs)):
+            held = (board, slot) in game.physical
+            if held if row.action == "remove" else not held and slot in game.open_slots(board):
+                return board
+        return 0
 
     def _removed(self, row: Row, board: int) -> list[str]:
         lying = {

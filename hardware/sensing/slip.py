@@ -5,7 +5,7 @@ import numpy as np
 from hardware.model.magnets import Floats
 from hardware.sensing.templates import GRID
 
-DOCK_PLAY_MM = 0.5
+DOCK_PLAY_MM = 1.0
 # No piece may rule a place out for good: it may have been misread, or the board may creep.
 DOUBT = 0.02
 
@@ -13,9 +13,9 @@ DOUBT = 0.02
 class Slip:
     def __init__(self, drilling_mm: float) -> None:
         apart = ((GRID[:, None] - GRID[None]) ** 2).sum(axis=2)
-        self._scatter = _heavy_tailed(apart, max(drilling_mm, 0.3))
+        self._scatter = (1 + apart / (14 * max(drilling_mm, 0.3) ** 2)) ** -8  # a Gaussian with heavier tails
         self._scatter /= self._scatter.sum(axis=0)
-        self._unknown = _heavy_tailed((GRID**2).sum(axis=1), DOCK_PLAY_MM)
+        self._unknown = 1 / (1 + (np.hypot(*GRID.T) / (0.9 * DOCK_PLAY_MM)) ** 8)
         self._unknown /= self._unknown.sum()
         self.reset()
 
@@ -35,7 +35,3 @@ class Slip:
         self._belief = belief
         self._magnet_places = self._scatter @ belief
         self.log_prior = np.append(np.log(self._magnet_places), 0.0)  # the last is for templates off the grid
-
-
-def _heavy_tailed(squared_distance: Floats, spread: float) -> Floats:
-    return (1 + squared_distance / (6 * spread**2)) ** -4

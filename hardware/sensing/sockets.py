@@ -54,6 +54,15 @@ class SensedSocket:
         doubler = self._pieces if len(self._pieces) == 2 else ()
         self._apart = [SlotClassifier(self._board, calibration, piece, alone=True) for piece in doubler]
 
+    @property
+    def occupants(self) -> dict[str, Occupant]:
+        return {slot: resident.occupant for slot, resident in self.residents.items()}
+
+    @property
+    def own_field(self) -> Floats:
+        """What its residents add to its own sensors."""
+        return sum((each.field[self.channels] for each in self.residents.values()), np.zeros(len(self.channels)))
+
     def vacancies(self) -> list[SlotClassifier]:
         return [classifier for classifier in self.classifiers if classifier.slot.id not in self.residents]
 

@@ -54,7 +54,7 @@ def fit_solved(
     for index, piece in enumerate(pieces):
         errors[index, TURN], polarities[index] = _first_guess(piece, places, centres[index], signal * heeded)
     floor = Tolerances()
-    spreads = np.array([0.4, 0.4, 0.15, 3.0, 0.06])
+    spreads = np.array([0.4, 0.4, 0.15, 3.0, 0.3 if known else 0.06])  # a replacement may be of another batch
     peaks = np.zeros(len(signal))
     for piece in pieces:
         peaks[piece.channels] = np.abs((signal * heeded)[piece.channels]).max()

@@ -60,7 +60,7 @@ def test_a_pajiggle_names_the_piece_and_its_face(tray):
 
 
 def test_a_stray_of_another_family_is_a_pajiggle_of_no_known_piece(tray):
-    tray.seat("D1", "B1")
+    tray.seat("H6", "B1")
     assert tray.wait() == [("pajiggle", "B1")]
     assert tray.events[0].piece is None
 

@@ -3,6 +3,8 @@ import { command, gesture, live } from "./connection.js";
 import { $, button, h, plural, show, spokenTime } from "./dom.js";
 import { openReplay } from "./replay.js";
 
+const PILE_SHOWN = 6;
+
 export const gameNamed = (name) => live.hello.games.find((game) => game.name === name);
 
 export function drawStatus(table) {
@@ -47,7 +49,8 @@ function playerCard(table, player, seat) {
   const inside = [
     h("span", { class: "badge" }, seat + 1),
     h("span", {}, h("b", {}, player.name, view.result.winners.includes(player.name) && " ★"),
-      player.members.length > 0 && h("small", {}, player.members.join(", ")), h("small", {}, player.detail)),
+      player.members.length > 0 && h("small", {}, player.members.join(", ")), h("small", {}, player.detail),
+      player.pile?.length <= PILE_SHOWN && player.pile.map((id) => table.shapes.icon(id, player.colour, { role: "img", "aria-label": table.shapes.label(id) }))),
   ];
   const attributes = { class: `player ${onTurn ? "active" : ""}`, "--colour": player.colour, "data-player": player.name };
   return h("li", {}, choosable

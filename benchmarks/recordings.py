@@ -1,0 +1,68 @@
+"""Scores and times the detector on folders of recordings.
+
+Each FOLDER holds board.json, empty.csv.gz, solved.csv.gz, and games as NAME.csv.gz with NAME.truth.jsonl.
+"""
+
+import json
+import os
+import time
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import click
+import numpy as np
+
+from hardware.files import load_board
+from hardware.model.events import SlotEvent
+from hardware.recording import read_scans, read_still
+from hardware.sensing.calibrate import calibrate
+from hardware.sensing.detector import Detector
+from hardware.simulator.playback import through_firmware
+from hardware.simulator.scoring import Score, score
+
+
+@click.command(help=__doc__)
+@click.argument("folders", nargs=-1, required=True, type=click.Path(path_type=Path))
+def main(folders: list[Path]) -> None:
+    scores: dict[str, list[Score]] = {}
+    speeds: dict[str, list[float]] = {}
+    for folder in folders:
+        board = load_board(folder / "board.json")
+        stills = [read_still(folder / f"{name}.csv.gz", board.channel_count) for name in ("empty", "solved")]
+        calibration = calibrate(board, *stills)
+        for truth_file in sorted(folder.glob("*.truth.jsonl")):
+            truth = [SlotEvent(decided_ms=0, **json.loads(line)) for line in truth_file.read_text().splitlines()]
+            scans = list(read_scans(folder / truth_file.name.replace("truth.jsonl", "csv.gz"), board.channel_count))
+            for name, fed in {
+                "Whole, 200 scans a second": scans,
+                "Through firmware and link": list(through_firmware(board, scans, calibration.wake_threshold)),
+                "100 scans a second": scans[::2],
+                "50 scans a second": scans[::4],
+            }.items():
+                began = time.perf_counter()
+                detector = Detector(board, calibration)
+                events = [event for scan in fed for event in detector.feed(*scan)]
+                speeds.setdefault(name, []).append(scans[-1].t_ms / 1000 / (time.perf_counter() - began))
+                scores.setdefault(name, []).append(score(truth, events))
+    print(
+        "| Input | Events | Errors | Placed, ms | Pajiggle, ms | Timestamp, ms | Times real time |\n" + "|---" * 7 + "|"
+    )
+    for name, found in scores.items():
+        all_ = Score(*(sum(column, []) for column in zip(*found, strict=True)))
+        p95 = [
+            np.percentile(ms, 95)
+            for ms in (all_.delays_ms("placed"), all_.delays_ms("pajiggle"), all_.stamp_errors_ms())
+        ]
+        cells = [
+            name,
+            len(all_.pairs) + len(all_.missed),
+            all_.errors,
+            *(f"{ms:.1f}" for ms in p95),
+            round(min(speeds[name])),
+        ]
+        print(f"| {' | '.join(map(str, cells))} |")
+
+
+if __name__ == "__main__":
+    main()

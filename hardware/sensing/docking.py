@@ -1,0 +1,121 @@
+"""Notices the board leaving its dock, and reads it whole when it is back or when sensing begins."""
+
+from statistics import median
+
+import numpy as np
+
+from hardware.sensing.sockets import SensedSocket
+from hardware.sensing.surface import AT_REST_MS, DISTURBED_SHARE, Surface, peak
+
+HANDS = 3  # more sockets than this changing at once is the board moving, not players
+SURVEY_EVERY_MS = 250.0
+DOCKED_SHARE = 0.73  # of the signal that the same pieces gave before the board was lifted
+
+
+class Dock:
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        self.docked = self.lifted = False
+        self.fresh = True  # not read since the start, or since scans were lost
+        self._surveyed_ms: float | None = None
+        self._signals: dict[SensedSocket, float] = {}
+
+    def interrupt(self) -> None:
+        self._undock()
+        self.fresh, self._surveyed_ms = True, None
+
+    def board_moved(self) -> bool:
+        """If many seated pieces changed at once, stop sensing until the board is back."""
+        surface = self._surface
+        occupied = [socket for socket in surface.sockets if socket.residents]
+        disturbed = sum(
+            peak(surface.unexplained(socket, 1)) > DISTURBED_SHARE * peak(socket.own_field)
+            for socket in occupied
+            if surface.now_ms - socket.moved_ms < 1000
+        )
+        if disturbed < max(HANDS, 0.3 * len(occupied)):
+            return False
+        self._signals = {socket: _signal(socket) for socket in occupied}
+        self._lift()
+        return True
+
+    def admit_first_piece(self, t_ms: float) -> bool:
+        """A piece is seated on a blank board, so the board was dumped and put back unseen."""
+        if self.fresh or len(self._surface.showing()) > HANDS:
+            return False
+        self._read_still_sockets()
+        self._dock(t_ms)
+        return True
+
+    def survey_if_due(self) -> None:
+        surface = self._surface
+        if self._surveyed_ms is None:
+            self._surveyed_ms = surface.now_ms
+        if surface.now_ms - self._surveyed_ms < SURVEY_EVERY_MS or len(surface.history) < 3:
+            return
+        showing = surface.showing()
+        if sum(map(self._is_moving, showing)) > max(HANDS, len(showing) / 5):
+            return
+        changed = any(socket.moved_ms > self._surveyed_ms - SURVEY_EVERY_MS for socket in showing)
+        self._surveyed_ms = surface.now_ms
+        if self.fresh and not showing:
+            surface.take_zeros()
+        if self.fresh or changed:
+            self._dock(surface.now_ms) if self._is_plausible(self._read_still_sockets()) else self._lift()
+
+    def _is_moving(self, socket: SensedSocket) -> bool:
+        return self._surface.now_ms - socket.moved_ms < AT_REST_MS
+
+    def _read_still_sockets(self) -> list[SensedSocket]:
+        """Read from a standing start. Each verdict needs the neighbours' fields and the board's slip first."""
+        surface = self._surface
+        showing = surface.showing()
+        for socket in surface.sockets:
+            socket.needs_reading = socket in showing and self._is_moving(socket)
+        still = [socket for socket in showing if not socket.needs_reading]
+        for sweep in ("fields", "slip", "verdicts"):
+            for socket in still:
+                unexplained = surface.unexplained(socket, surface.still_scans(socket))
+                reading = socket.read(unexplained + socket.own_field, surface.slip, surface.reported)
+                surface.house(socket, reading.residents)
+                socket.blurred = reading.blurred
+                for resident in reading.residents.values() if sweep == "slip" else ():
+                    surface.slip.learn(resident.places)
+        return still
+
+    def _is_plausible(self, read: list[SensedSocket]) -> bool:
+        """A board held just above the dock reads as loose or weaker pieces everywhere."""
+        reported = self._surface.reported
+        if len(read) <= HANDS and not reported:
+            return self.fresh or any(socket.residents for socket in read)
+        credible = sum(any(it.right or it == reported.get(slot) for slot, it in s.occupants.items()) for s in read)
+        if self.fresh:
+            return credible >= 0.3 * len(read) or len(read) < 12
+        shares = [_signal(socket) / self._signals[socket] for socket in read if socket in self._signals]
+        return credible >= max(1, 0.6 * len(read)) and (len(shares) <= HANDS or median(shares) > DOCKED_SHARE)
+
+    def _dock(self, t_ms: float) -> None:
+        if self.lifted:
+            self._surface.announce("docked", t_ms=t_ms)
+        self.docked, self.lifted, self.fresh, self._signals = True, False, False, {}
+        for socket in self._surface.sockets:
+            if not socket.needs_reading:
+                self._surface.report(socket, t_ms)
+
+    def _lift(self) -> None:
+        self._undock()
+        if not self.lifted:
+            self._surface.announce("lifted")
+        self.lifted, self.fresh = True, False
+
+    def _undock(self) -> None:
+        surface = self._surface
+        self.docked, self._surveyed_ms = False, surface.now_ms
+        surface.slip.reset()
+        for socket in surface.sockets:
+            surface.house(socket, {})
+            surface.note_stuck(socket, None)
+
+
+def _signal(socket: SensedSocket) -> float:
+    return float(np.abs(socket.own_field).sum())

@@ -1,0 +1,100 @@
+"""What the detector believes about the whole board, and the events that follow when that changes.
+
+Every channel has an expected value: its zero plus the fields of the seated pieces.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hardware.model.board import Board
+from hardware.model.events import EventKind, Occupant, SlotEvent
+from hardware.model.magnets import Floats, sensor_places
+from hardware.sensing.calibration import Calibration
+from hardware.sensing.history import History
+from hardware.sensing.slip import Slip
+from hardware.sensing.sockets import Resident, SensedSocket
+
+FAINT_CODES = 35.0
+DISTURBED_SHARE = 0.15
+AT_REST_MS = 140.0
+DRIFT_RATE, DRIFT_STEP, DRIFT_REACH = 0.05, 0.08, 30.0
+
+
+def peak(codes: Floats) -> float:
+    return max(map(abs, codes.tolist()))  # type: ignore[no-any-return]
+
+
+class Surface:
+    def __init__(self, board: Board, calibration: Calibration) -> None:
+        places = sensor_places(board)
+        self.sockets = [SensedSocket(board, calibration, socket.id, places) for socket in board.sockets]
+        self._socket_on = {channel: socket for socket in self.sockets for channel in socket.channels.tolist()}
+        self.heeded = np.zeros(board.channel_count)
+        self.heeded[list(self._socket_on.keys() - set(calibration.ignored_channels))] = 1
+        self.expected = np.array(calibration.zeros)
+        self.history = History()
+        self.slip = Slip(calibration.tolerances.drilling_mm)
+        self.reported: dict[str, Occupant] = {}
+        self.events: list[SlotEvent] = []
+        self.scans = 0
+        self.now_ms = float("-inf")
+
+    def sockets_where(self, channels: NDArray[np.bool_]) -> list[SensedSocket]:
+        return list(dict.fromkeys(self._socket_on[channel] for channel in channels.nonzero()[0].tolist()))
+
+    def showing(self) -> list[SensedSocket]:
+        """The sockets with a field that no known piece explains."""
+        return self.sockets_where(np.abs(self._errors(4)) > 2 * FAINT_CODES)
+
+    def still_scans(self, socket: SensedSocket) -> int:
+        return self.scans - socket.moved_scan + 1
+
+    def unexplained(self, socket: SensedSocket, scans: int) -> Floats:
+        channels = socket.channels
+        unexplained: Floats = (self.history.mean(scans, channels) - self.expected[channels]) * self.heeded[channels]
+        return unexplained
+
+    def house(self, socket: SensedSocket, residents: dict[str, Resident]) -> None:
+        for resident in socket.residents.values():
+            self.expected -= resident.field
+        for resident in residents.values():
+            self.expected += resident.field
+        socket.residents = residents
+        socket.vanished_ms, socket.settling = {}, None
+
+    def announce(self, kind: EventKind, slot: str | None = None, t_ms: float | None = None) -> None:
+        self.events.append(SlotEvent(self.now_ms if t_ms is None else t_ms, self.now_ms, kind, slot))
+
+    def report(self, socket: SensedSocket, t_ms: float) -> None:
+        """Announce how the socket differs from what was last said of it."""
+        now = socket.occupants
+        for slot in reversed(socket.own):
+            if slot in self.reported and self.reported[slot] != now.get(slot):
+                del self.reported[slot]
+                self.announce("removed", slot, t_ms)
+        for slot in socket.own:
+            if slot in now and slot not in self.reported:
+                self.reported[slot] = occupant = now[slot]
+                kind: EventKind = "placed" if occupant.right else "pajiggle"
+                self.events.append(SlotEvent(t_ms, self.now_ms, kind, slot, occupant.face, occupant.piece))
+
+    def note_stuck(self, socket: SensedSocket, slot: str | None) -> None:
+        if slot != socket.stuck:
+            self.announce("stuck" if slot else "unstuck", slot or socket.stuck)
+            socket.stuck = slot
+
+    def take_zeros(self) -> None:
+        """On a board with nothing near it."""
+        if peak(errors := self._errors(16)) < FAINT_CODES:
+            self.expected += errors * min(len(self.history) / 16, 1)
+
+    def follow_drift(self) -> None:
+        """Zeros creep toward small, steady errors, too slowly and too little to swallow a piece."""
+        errors = self._errors(1)
+        common = float(np.sort(errors)[len(errors) // 2])  # the supply moves all sensors alike
+        steps = np.clip(DRIFT_RATE * errors, -DRIFT_STEP, DRIFT_STEP) * (np.abs(errors) < DRIFT_REACH)
+        self.expected += steps + (0.2 * common if abs(common) < DRIFT_REACH else 0.0)
+
+    def _errors(self, scans: int) -> Floats:
+        errors: Floats = (self.history.mean(scans, slice(None)) - self.expected) * self.heeded
+        return errors

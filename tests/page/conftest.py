@@ -1,0 +1,72 @@
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from companion.simulation.live import LiveSimulator
+from companion.web.app import Site
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+class Visitor:
+    """A person at the page in a real browser. Time at the table passes only when they wait."""
+
+    def __init__(self, page, rig, site):
+        self.page, self.rig, self.site = page, rig, site
+
+    game = property(lambda self: self.rig.service.table.game)
+
+    async def wait(self, duration_ms=600):
+        self.rig.run_for(duration_ms)
+        self.site.feed.pump(now=True)
+        await self.sees("#progress span", f"{self.rig.service.view.seated} of")
+
+    async def sees(self, selector, text):
+        await expect(self.page.locator(selector)).to_contain_text(text)
+
+    async def sends(self, action, wait_ms=600):
+        async with self.page.expect_response("**/api/*") as answer:
+            await action
+        assert (await answer.value).ok, await (await answer.value).text()
+        await self.wait(wait_ms)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def socket(self, socket, board=0):
+        return self.page.locator("#boards .board").nth(board).locator(f'[data-socket="{socket}"]')
+
+    async def press(self, name, wait_ms=600):
+        await self.sends(self.button(name).click(), wait_ms)
+
+    async def drag(self, piece, socket, board=0):
+        await self.sends(self.page.locator(f'[data-piece="{piece}"]').drag_to(self.socket(socket, board)))
+
+    async def set_up(self, title):
+        await self.button("Games").click()
+        await self.button(title).click()
+        await self.press("Set it up")
+
+
+@pytest.fixture
+async def visit(make_rig, aiohttp_server):
+    errors = []
+    async with async_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+
+        async def open_page(size=(1280, 720), **options):
+            rig = make_rig(**options)
+            site = Site(rig.service, LiveSimulator(rig) if rig.worlds else None, None)
+            page = await browser.new_page(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
+            page.set_default_timeout(15_000)
+            page.on("pageerror", lambda error: errors.append(error.stack))
+            await page.goto(str((await aiohttp_server(site.app)).make_url("/")))
+            visitor = Visitor(page, rig, site)
+            await visitor.wait(0)
+            return visitor
+
+        yield open_page
+        await browser.close()
+    assert errors == []

@@ -1,0 +1,117 @@
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from companion.games import all_games
+from companion.referee.log_reader import score_log
+from tests.boards import FULL, SMALL
+
+
+async def test_time_is_played_by_dragging_with_a_pajiggle_and_is_kept_replayed_and_exported(visit):
+    visitor = await visit(board=FULL)
+    page = visitor.page
+    await visitor.press("Start", wait_ms=1500)
+    await visitor.sees("#timer", "2")
+    await visitor.wait(2500)
+    await visitor.drag("A1", "A3")
+    await visitor.sees("#toast", "It does not fit")
+    await visitor.drag("D1", "E4")
+    await visitor.sees("#progress", "0 of 61 · 1 Pajiggle")
+    await expect(page.locator('.mark.pajiggle[data-mark="E4"]')).to_be_visible()
+    await visitor.sends(visitor.socket("E4").click())
+    for piece in sorted(FULL.pieces, key=lambda piece: piece.role == "center"):
+        await visitor.drag(piece.id, piece.socket)
+    await expect(visitor.socket("A1").locator(".halo")).to_have_css("fill", re.compile(r"rgba\(\d+, 255, "))
+    result = visitor.rig.service.view.result
+    await visitor.sees("#headline", "Pajaggle! Player fills the board")
+    await visitor.sees("#timer", f"{result.time_ms // 10 / 100:.2f}")
+    await visitor.sees("#recent", "Time · 1 Pajiggle · simulated")
+    await visitor.button("Replay").click()
+    await page.get_by_role("slider").press("End")
+    await expect(page.locator("dialog .seated")).to_have_count(61)
+    async with page.expect_download() as download:
+        await page.get_by_text("Log (CSV)").click()
+    log = (await (await download.value).path()).read_text("utf-8-sig")
+    assert score_log("time", log, FULL).match.result() == result
+
+
+@pytest.mark.parametrize("name", all_games())
+async def test_each_game_is_played_to_its_end(visit, name):
+    visitor = await visit(boards=2)
+    page = visitor.page
+    await visitor.set_up(all_games()[name].title)
+    while (game := visitor.game).phase != "finished":
+        player = game.on_turn()[0]
+        if game.phase != "playing":
+            await visitor.press("Start" if game.phase == "setup" else "Next round", wait_ms=5000)
+        elif game.wants_draw():
+            await visitor.press("Draw")
+        elif spots := game.playable(player):
+            if game.takes_turns:
+                await visitor.sees("#headline", f"{player}'s turn")
+            await visitor.drag(spots[0].slot, SMALL.piece[spots[0].slot].socket, spots[0].board)
+        else:
+            await visitor.press("Pass")
+    assert visitor.rig.service.view.result.finished and game.winners
+    await visitor.sees("#headline", game.calls[-1].text)
+    await expect(page.locator("#recent li")).to_contain_text([all_games()[name].title])
+
+
+async def test_a_phone_with_no_tray_plays_by_tapping_and_corrects_and_names_stay_text(visit):
+    visitor = await visit(size=(390, 844), tray="none")
+    page, name = visitor.page, "<b>Zoë</b>=1+1"
+    await visitor.button("Games").click()
+    await visitor.button("Triad").click()
+    await page.get_by_label("Name of player 1").fill(name)
+    await page.get_by_text("Lost a piece?").click()
+    await page.locator('dialog [data-socket="F6"]').click()
+    await visitor.press("Set it up")
+    await visitor.press("Start")
+    await visitor.sends(visitor.socket("D2").click())
+    await visitor.sees("#calls", f"{name} seats D2")
+    await visitor.sees("#progress", "1 of 20")
+    await visitor.socket("D2").click()
+    await visitor.press("It is Blue's")
+    await expect(visitor.socket("D2")).to_have_accessible_name(re.compile("filled, Blue"))
+    await visitor.button("More").click()
+    await visitor.press("Reverse")
+    await expect(visitor.socket("D2")).to_have_accessible_name(re.compile(re.escape(name)))
+    assert await page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+async def test_the_keyboard_alone_seats_a_piece(visit):
+    visitor = await visit()
+    await visitor.sends(visitor.button("Start").press("Enter"), wait_ms=4000)
+    await visitor.button("star with 5 tips").press("Enter")
+    await visitor.socket("D1").press("ArrowRight")
+    await visitor.sends(visitor.page.keyboard.press("Enter"))
+    await visitor.sees("#announcer", "D2 is in.")
+
+
+async def test_calibration_is_guided_on_the_page(visit):
+    visitor = await visit(calibrated=False)
+    await visitor.sees("#notices", "Tray 1 is not calibrated")
+    await visitor.press("Calibrate")
+    for label in ("It is in", "It is out"):
+        await visitor.press("Do it for me", wait_ms=2000)
+        await visitor.press(label, wait_ms=2200)
+    await visitor.sees("#instruction", "21 of 21 slots can tell their look-alikes apart")
+    await visitor.press("Done")
+    await expect(visitor.page.locator("#notices")).to_be_empty()
+
+
+async def test_a_lost_connection_shows_within_three_seconds_and_reconnecting_restores_everything(visit):
+    visitor = await visit(tray="none")
+    page = visitor.page
+    await page.clock.install()
+    await page.reload()
+    await visitor.press("Start", wait_ms=4000)
+    await visitor.sends(visitor.socket("D2").click())
+    await page.clock.pause_at(await page.evaluate("Date.now() / 1000 + 0.5"))
+    await page.clock.run_for(2400)
+    await expect(page.locator("#offline")).to_be_visible()
+    await page.clock.resume()
+    await expect(page.locator("#offline")).to_be_hidden()
+    await visitor.sends(visitor.socket("D4").click())
+    await expect(page.locator("#boards .seated")).to_have_count(2)

@@ -1,0 +1,51 @@
+from random import Random
+
+from msgspec.structs import replace
+
+from companion.assembly import assemble
+from companion.referee.preparing import usual_setup
+from companion.service.commands import Choose
+
+
+def press(rig, button, hold=False):
+    rig.begin(rig.pressing(button, hold))
+    rig.run_for(1700 if hold else 300)
+
+
+def choose(rig, game, players=None, **rules):
+    Choose(game, usual_setup(game, players).players, rules).run(rig.service)
+
+
+def begin(rig, game="time", players=None, **rules):
+    choose(rig, game, players, **rules)
+    rig.run_for(400)
+    press(rig, "go")
+    rig.run_for(rig.service.table.game.lead_in_ms + 300)
+
+
+def seat(rig, piece, slot=None, board=0, face="up"):
+    body = rig.worlds[board].seat(rig.now_ms, piece, slot or piece, face)
+    rig.run_for(body.seated_ms + 200 - rig.now_ms)
+    return body
+
+
+def poke(rig, slot):
+    rig.run_for(rig.worlds[0].poke(rig.now_ms, slot) + 100 - rig.now_ms)
+
+
+def led(rig, socket, board=0):
+    return rig.pixels(board)[list(rig.board.socket).index(socket)]
+
+
+def notices(rig):
+    return " ".join(notice.text for notice in rig.service.notices())
+
+
+def restart(rig, store, **settings):
+    """Cut the power and start again on the same trays, as a real table."""
+    if rig.service.switchboard:
+        rig.service.switchboard.close()
+    rig.buses.pin_factory.reset()
+    rig.ground = rig.ground._replace(store=store, simulated=False, rng=Random(0))
+    rig.service = assemble(rig.board, replace(rig.settings, **settings), rig.ground)
+    rig.run_for(1500)

@@ -1,0 +1,110 @@
+import pytest
+
+from companion.records.store import Store
+from companion.service.commands import Calibrate, UseSet
+from companion.service.shelf import Shelf
+from hardware.errors import InputError
+from tests.boards import SMALL
+from tests.table.helpers import begin, led, notices, press, restart, seat
+
+
+def solve(rig):
+    for slot in SMALL.piece:
+        rig.worlds[0].seat(rig.now_ms, slot, slot)
+    rig.run_for(600)
+
+
+def shows(rig, text):
+    return rig.run_until(lambda: rig.buses.display.text == text, 3000)
+
+
+def calibrate_by_buttons(rig):
+    assert shows(rig, "FULL")
+    press(rig, "go")
+    assert shows(rig, "LIFt")
+    rig.run_for(rig.worlds[0].lift(rig.now_ms) - rig.now_ms)
+    press(rig, "go")
+
+
+def test_leds_and_buttons_alone_calibrate_a_tray_in_seconds_and_it_stays_calibrated(make_rig, data_folder):
+    rig = make_rig(calibrated=False)
+    rig.ground = rig.ground._replace(shelf=Shelf(data_folder, SMALL))
+    restart(rig, Store(None))
+    assert rig.buses.display.text == "CAL" and "not calibrated" in notices(rig)
+    solve(rig)
+    began_ms = rig.now_ms
+    press(rig, "select", hold=True)
+    calibrate_by_buttons(rig)
+    assert shows(rig, "Good") and led(rig, "D1")[1] > 30
+    assert rig.now_ms - began_ms < 8000
+    rig.worlds[0].dump(rig.now_ms)
+    press(rig, "go")
+    rig.ground = rig.ground._replace(shelf=Shelf(data_folder, SMALL))
+    restart(rig, Store(None))
+    begin(rig)
+    seat(rig, "D1", "E4")
+    assert rig.service.view.result.pajiggles == 1
+
+
+def test_a_failed_calibration_says_why_and_keeps_the_old_one(make_rig):
+    rig = make_rig()
+    before = rig.service.table.trays[0].calibration
+    Calibrate().run(rig.service)
+    calibrate_by_buttons(rig)
+    assert shows(rig, "Err") and "shows only 0 of 21 pieces" in rig.service.guide.step.text
+    assert rig.service.table.trays[0].calibration is before
+
+
+def test_a_slot_without_a_magnet_is_lit_red_and_left_out_of_games(make_rig):
+    rig = make_rig()
+    rig.worlds[0].build.magnets["D2"].strengths[:] = 0
+    solve(rig)
+    Calibrate().run(rig.service)
+    calibrate_by_buttons(rig)
+    assert shows(rig, "E  1") and rig.run_until(lambda: led(rig, "D2")[0] > 100, 400)
+    press(rig, "go")
+    assert rig.service.table.match.setup.retired == ("D2",) and rig.service.notices()[0].safety
+
+
+def test_each_piece_set_has_its_own_calibration_and_a_replacement_piece_is_enrolled(make_rig):
+    rig = make_rig()
+    tray, build = rig.service.table.trays[0], rig.worlds[0].build
+    first = tray.calibration
+    build.magnets["E4"].strengths[:] *= 1.2
+    solve(rig)
+    Calibrate(set="Blue").run(rig.service)
+    calibrate_by_buttons(rig)
+    assert shows(rig, "Good")
+    press(rig, "go")
+    assert tray.calibration.pieces["E4"].strength > 1.07 * first.pieces["E4"].strength
+    UseSet("First set").run(rig.service)
+    assert tray.calibration == first
+    rig.run_for(rig.worlds[0].put_back(rig.now_ms) - rig.now_ms)
+    Calibrate(piece="E4").run(rig.service)
+    press(rig, "go")
+    assert shows(rig, "Good")
+    assert tray.calibration.pieces["E4"].strength == pytest.approx(1.2 * first.pieces["E4"].strength, rel=0.08)
+    assert list(tray.piece_sets.sets) == ["First set", "Blue"]
+
+
+def test_a_damaged_calibration_is_reported_and_kept(make_rig, data_folder):
+    calibration = make_rig().service.table.trays[0].calibration
+    Shelf(data_folder, SMALL).keep("ab", "Red", calibration)
+    (path,) = data_folder.iterdir()
+    path.write_text(path.read_text()[:500])
+    with pytest.raises(InputError, match="not valid JSON"):
+        Shelf(data_folder, SMALL).piece_sets("ab")
+    Shelf(data_folder, SMALL).keep("ab", "Red", calibration)
+    assert len(path.with_name(f"{path.name}.damaged-1").read_text()) == 500
+    assert Shelf(data_folder, SMALL).piece_sets("ab").sets == {"Red": calibration}
+
+
+def test_a_reed_tray_wired_in_any_order_is_learned_by_placing_pieces(make_rig):
+    rig = make_rig(tray="reed", calibrated=False)
+    press(rig, "select", hold=True)
+    press(rig, "go")
+    while slot := rig.service.guide.step.piece:
+        assert rig.run_until(lambda s=slot: led(rig, SMALL.piece[s].socket)[2] > 100, 400)
+        press(rig, "select") if slot == "F6" else seat(rig, slot)
+    assert rig.shelf.reed_wiring().switches == {s: n for s, n in rig.reeds.switch_under.items() if s != "F6"}
+    assert [finding.slots for finding in rig.service.guide.step.findings] == [("F6",)]
