@@ -6,6 +6,7 @@ Each FOLDER holds board.json, empty.csv.gz, solved.csv.gz, and games as NAME.csv
 import json
 import os
 import time
+from itertools import chain
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -49,7 +50,7 @@ def main(folders: list[Path]) -> None:
         "| Input | Events | Errors | Placed, ms | Pajiggle, ms | Timestamp, ms | Times real time |\n" + "|---" * 7 + "|"
     )
     for name, found in scores.items():
-        all_ = Score(*(sum(column, []) for column in zip(*found, strict=True)))
+        all_ = Score(*(list(chain(*column)) for column in zip(*found, strict=True)))
         p95 = [
             np.percentile(ms, 95)
             for ms in (all_.delays_ms("placed"), all_.delays_ms("pajiggle"), all_.stamp_errors_ms())

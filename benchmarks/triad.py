@@ -27,9 +27,8 @@ def main() -> None:
             game.scores()
             times.append(1000 * (time.perf_counter() - began))
         times.sort()
-        print(
-            f"| {barriers} | {held} | {times[POSITIONS // 2]:.1f} | {times[POSITIONS * 99 // 100]:.1f} | {times[-1]:.0f} |"
-        )
+        median, rare = times[POSITIONS // 2], times[POSITIONS * 99 // 100]
+        print(f"| {barriers} | {held} | {median:.1f} | {rare:.1f} | {times[-1]:.1f} |")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 from typing import IO, TypeVar
@@ -17,7 +18,7 @@ from hardware.model.board_checks import check_board
 from hardware.model.builtin import builtin_board
 
 MAX_TEXT_BYTES = 16 * 2**20
-Document = TypeVar("Document")
+Document = TypeVar("Document", bound=msgspec.Struct)
 
 
 class _Versioned(msgspec.Struct):
@@ -52,11 +53,16 @@ def parse_json(text: str, kind: type[Document], newest_format: int) -> Document:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
     except (RecursionError, ValueError) as error:
         raise InputError("not valid JSON (nested too deeply, or a number is too long)") from error
-    check_format(msgspec.convert(content, _Versioned, strict=False).format, newest_format)
+    check_format(content, newest_format)
+    known = [field.name for field in msgspec.structs.fields(kind)]
+    for key in content:  # other tools may add keys, but a misspelt one would silently drop, say, all barriers
+        if key not in known and (meant := get_close_matches(key.lower(), set(known) - set(content), 1, 0.85)):
+            raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
     return msgspec.convert(content, kind, strict=False)
 
 
-def check_format(found: int, newest: int) -> None:
+def check_format(content: object, newest: int) -> None:
+    found = msgspec.convert(content, _Versioned, strict=False).format
     if not 1 <= found <= newest:
         raise InputError(f"format {found} is unknown to this version, which reads up to format {newest}")
 

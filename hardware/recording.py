@@ -68,9 +68,13 @@ def _parse(lines: Iterator[str], channels: int, max_rows: int) -> Iterator[Float
         if not rows:
             continue
         block = _numbers(rows, header, columns)
-        in_range = ((block[:, 1:] >= 0) & (block[:, 1:] <= FULL_SCALE)).all(axis=1)
-        in_order = (np.diff(block[:, 0], prepend=latest_ms) >= 0) & np.isfinite(block[:, 0])
-        for good, cause in ((in_range, f"a code lies outside 0 to {FULL_SCALE}"), (in_order, "t_ms goes backwards")):
+        times, codes = block[:, 0], block[:, 1:]
+        for good, cause in (
+            (((codes >= 0) & (codes <= FULL_SCALE)).all(axis=1), f"a code lies outside 0 to {FULL_SCALE}"),
+            ((codes == np.rint(codes)).all(axis=1), "a code is not a whole number; is there a thousands mark?"),
+            (np.isfinite(times), "t_ms is not a number"),
+            (np.diff(times, prepend=latest_ms) >= 0, "t_ms goes backwards"),
+        ):
             if not good.all():
                 raise InputError(f"row {rows[int(good.argmin())][0]}: {cause}")
         latest_ms = block[-1, 0]

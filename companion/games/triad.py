@@ -1,5 +1,4 @@
 from functools import lru_cache
-from itertools import combinations
 from typing import NamedTuple
 
 from companion.games.core.game import plural
@@ -89,20 +88,18 @@ class Triad(TurnGame):
         trails = []
         for name in self.players:
             triads = [triad for group in self.tally(name).groups for triad in group]
-            trails.append(Trail([(middle, end) for middle, *ends in triads for end in ends], self.colour[name]))
-            own = {self.board.piece[spot.slot].socket for spot in self.seated_by(name)}
-            inside = {frozenset(pair) for triad in triads for pair in combinations(triad, 2)}
-            linked = {
-                socket for group in self.tally(name).groups if len(group) > 1 for triad in group for socket in triad
-            }
-            links = [
-                (first, second)
-                for first in sorted(own)
-                for second in self.board.joined[first]
-                if first < second
-                and second in own
-                and {first, second} & linked
-                and frozenset((first, second)) not in inside
-            ]
-            trails.append(Trail(links, self.colour[name], faint=True))
+            inner = [(middle, end) for middle, *ends in triads for end in ends]
+            trails += [Trail(inner, self.colour[name]), Trail(self._links(name, inner), self.colour[name], faint=True)]
         return trails
+
+    def _links(self, player: str, inner: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Just enough lines to show what ties the triads of each group together."""
+        own = sorted({self.board.piece[spot.slot].socket for spot in self.seated_by(player)})
+        cluster = {socket: {socket} for socket in own}
+        links = []
+        for first, second in [*inner, *((a, b) for a in own for b in self.board.joined[a] if b in cluster)]:
+            if cluster[first] is not cluster[second]:
+                cluster |= dict.fromkeys(merged := cluster[first] | cluster[second], merged)
+                links.append((first, second))
+        linked = [group[0][0] for group in self.tally(player).groups if len(group) > 1]
+        return [link for link in links if link not in inner and not cluster[link[0]].isdisjoint(linked)]

@@ -79,7 +79,7 @@ class Store:
         self.db = sqlite3.connect(path or ":memory:", check_same_thread=False)
         if version := self.db.execute("PRAGMA user_version").fetchone()[0]:
             with about(Path(str(path))):
-                check_format(version, FORMAT)
+                check_format({"format": version}, FORMAT)
         self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
         if not version:
             self.db.executescript(SCHEMA)

@@ -24,7 +24,8 @@ PlayAction = Literal[
     "seat", "pajiggle", "miss", "uncounted", "uncounted-pajiggle",
 ]  # fmt: skip
 ACTIONS = (*get_args(PlayAction), *get_args(SetupAction))
-SECONDS = re.compile(r"([-+]?)(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*s?")
+SECONDS = re.compile(r"([-+]?)(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*s?")
+CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 GROUPED_WITH_DECIMALS = re.compile(r"(\d{1,3}(?:([.,\s'])\d{3})+)(?!\2)([.,]\d+)")
 
@@ -55,9 +56,11 @@ def read_rows(text: str, board: Board) -> list[Row]:
     table: list[tuple[int, dict[str, str]]] = []
     try:
         for number, raw in enumerate(reader, start=header.line + 1):
-            cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in raw]
+            cells = [" ".join(unicodedata.normalize("NFC", cell).replace("\0", " ").split()) for cell in raw]
             if number > MAX_ROWS:
                 raise InputError(f"a log holds at most {MAX_ROWS:,} rows")
+            if CONTROL.search("".join(cells)):
+                raise InputError(f"row {number}: it holds a control character, such as a terminal's colour code")
             if any(cells[len(header.names) :]):
                 raise InputError(
                     f"row {number}: it has more cells than the header; is there a stray {header.delimiter!r}?"
@@ -111,7 +114,7 @@ class _RowParser:
         return Row(
             number,
             action,
-            self._milliseconds(cells["time"]) if cells["time"] else None,
+            self._milliseconds(unicodedata.normalize("NFKC", cells["time"])) if cells["time"] else None,
             self._name(cells["player"]),
             self._pieces.get(piece),
             self._board.piece[slot].socket if slot else self._sockets.get(socket),

@@ -41,7 +41,7 @@ def setup_from(game_name: str, rows: list[Row], board: Board) -> Setup:
     for row in rows:
         by_action[row.action].append(row)
     for row in by_action["format"]:
-        check_format(int(row.value) if row.value.isdecimal() else 0, FORMAT)
+        check_format({"format": row.value}, FORMAT)
     names = list(dict.fromkeys(row.player for row in rows if row.player))
     if not names:
         raise InputError("no row names a player")

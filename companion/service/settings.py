@@ -107,7 +107,7 @@ def load_settings(folder: Path) -> Settings:
             content = tomllib.loads(read_text(path))
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"not valid TOML: {error}") from error
-        check_format(msgspec.convert(content.get("format", FORMAT), int), FORMAT)
+        check_format({"format": FORMAT} | content, FORMAT)
         settings = msgspec.convert(content, Settings, strict=False)
         _check(settings)
     return settings

@@ -58,8 +58,8 @@ async def test_the_code_pairs_a_device_until_it_is_renewed(site, data_folder):
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}, {"Host": "other.example"},
-     {"Sec-Fetch-Site": "cross-site"}, {"X-Forwarded-For": "192.0.2.1"}],
+    [{"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"},
+     {"Host": "other.example"}, {"Sec-Fetch-Site": "cross-site"}, {"X-Forwarded-For": "192.0.2.1"}],
 )  # fmt: skip
 async def test_another_site_can_neither_read_nor_control(site, headers):
     assert (await site.get("/api/state", headers=headers)).status == 403

@@ -41,6 +41,7 @@ def test_a_written_board_loads_the_same_with_a_byte_order_mark_and_windows_line_
     ("spoil", "message"),
     [
         (lambda board: board.update(format=2), "format 2 is unknown"),
+        (lambda board: board.update(Barrier=board.pop("barriers")), "did you mean 'barriers'"),
         (lambda board: board.pop("sockets"), "missing required field `sockets`"),
         (lambda board: board["pieces"][3].update(role="round"), "$.pieces[3].role"),
         (lambda board: board["pieces"][0].update(magnet="big"), "$.pieces[0].magnet"),

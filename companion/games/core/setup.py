@@ -100,9 +100,15 @@ def deal_evenly(board: Board, setup: Setup, rng: Random) -> Setup:
     """Set the centerpiece aside, seat any remainder, and deal the rest."""
     slots = [slot for slot in slots_in_play(board, setup) if slot != board.centerpiece]
     remainder = pick_preset(board, setup, len(slots) % len(setup.players), rng)
-    dealt = [slot for slot in slots if slot not in remainder]
-    rng.shuffle(dealt)
-    piles = {player.name: tuple(dealt[seat :: len(setup.players)]) for seat, player in enumerate(setup.players)}
+    hands: list[list[str]] = [[] for _ in setup.players]
+    share = (len(slots) - len(remainder)) // len(hands)
+    # A doubler has one LED, so its two parts go to one player where they can.
+    sockets = [[p.id for p in pieces if p.id in slots and p.id not in remainder] for pieces in board.pieces_in.values()]
+    for parts in sorted(rng.sample(sockets, len(sockets)), key=len, reverse=True):
+        hand = min(hands, key=len)
+        for slot in parts:
+            (hand if len(hand) < share else min(hands, key=len)).append(slot)
+    piles = {player.name: tuple(hand) for player, hand in zip(setup.players, hands, strict=True)}
     return replace(setup, piles=piles, preset=tuple(Spot(0, slot) for slot in remainder))
 
 

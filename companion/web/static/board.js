@@ -19,7 +19,7 @@ export class BoardDrawing {
     const margin = leds?.framed ? MARGIN : 2;
     const viewBox = `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`;
     const groups = [...this.sockets.values()].map((socket) => socket.group);
-    this.element = svg("svg", { class: "board", viewBox, role: "group", "aria-label": "Sockets" },
+    this.element = svg("svg", { class: "board", viewBox, preserveAspectRatio: "xMidYMin", role: "group", "aria-label": "Sockets" },
       svg("rect", { class: "plate", width, height, rx: 12 }), frame, groups,
       shapes.board.barriers.map((pair) => this.drawBarrier(pair)), this.overlay);
     if (onSocket) groups[0].setAttribute("tabindex", 0);
@@ -135,8 +135,8 @@ export class BoardDrawing {
       const along = (share) => [0, 1].map((axis) => a[axis] + share * (b[axis] - a[axis]));
       return `M${along(0.2)}L${along(0.8)}`;
     }).join("");
-    const kind = faint ? "trail faint" : "trail";
-    return d && [svg("path", { class: `${kind} casing`, d }), svg("path", { class: kind, d, stroke: colour })];
+    if (faint) return d && svg("path", { class: "trail faint", d });
+    return d && [svg("path", { class: "trail casing", d }), svg("path", { class: "trail", d, stroke: colour })];
   }
 
   /** `hex` holds six digits for each LED. A screen shows a dim LED as a thin glow of its full colour. */
@@ -149,7 +149,7 @@ export class BoardDrawing {
       const peak = Math.max(...levels);
       const colour = (alpha) => (peak ? `rgb(${levels.map((level) => (255 * level) / peak).join(" ")} / ${alpha})` : "");
       led.hole.style.fill = colour(led.halo ? 1 : Math.min(1, 0.15 + peak / 70));
-      if (led.halo) led.halo.style.fill = colour(Math.min(0.9, peak / 125));
+      if (led.halo) led.halo.style.fill = colour(Math.min(0.62, peak / 150));
     });
   }
 }
