@@ -11,6 +11,7 @@ from typing import NamedTuple
 from companion.records.store import Store, records_path
 from companion.service.devices import Device, failure
 from companion.service.keeper import Keeper
+from companion.service.opponent import Opponent
 from companion.service.outputs import Outputs, layout_for
 from companion.service.panel import Panel
 from companion.service.service import Service
@@ -18,7 +19,7 @@ from companion.service.settings import Settings
 from companion.service.shelf import Shelf
 from companion.service.table import Clocks, Table
 from companion.service.trays import HallTray, ReedTray, Tray
-from companion.service.workers import InlineWorker, MakeWorker, thread_worker
+from companion.service.workers import InlineWorker, MakeWorker, process_worker, thread_worker
 from firmware_bridge.switchboard import Switchboard, usb_picos
 from hardware.drivers.buses import Buses, PiBuses
 from hardware.drivers.buttons import Buttons
@@ -27,6 +28,7 @@ from hardware.drivers.led_layouts import Pixel
 from hardware.drivers.leds import PicoStrip, pwm_strip, spi_strip
 from hardware.drivers.reed_matrix import ReedMatrix
 from hardware.drivers.timer_display import TimerDisplay
+from hardware.drivers.voice import Voice
 from hardware.model.board import Board
 from hardware.model.board_checks import check_fits_one_pico
 
@@ -34,6 +36,7 @@ GPIO_REMEDY = "Install the pi extra, and add this user to the gpio group."
 REMEDIES = {
     "spi": "Install the pi extra, turn SPI on in raspi-config, and add this user to the spi group.",
     "pwm": 'The PWM pin needs root and clashes with analogue audio; wire the LEDs to GPIO10 and use driver = "spi".',
+    "voice": "Install espeak-ng, and check that the Pi has a sound output.",
     "timer": "Install the pi extra, turn I2C on in raspi-config, and check the display's four wires.",
 }
 
@@ -45,6 +48,7 @@ class Ground(NamedTuple):
     serial_devices: Callable[[], Iterable[str]]
     clocks: Clocks
     make_worker: MakeWorker
+    make_thinker: MakeWorker
     store: Store
     shelf: Shelf
     rng: Random
@@ -61,6 +65,7 @@ def real_ground(board: Board, settings: Settings, folder: Path) -> Ground:
         serial_devices=(lambda: settings.tray.ports) if settings.tray.ports else usb_picos,
         clocks=system_clocks(),
         make_worker=thread_worker,
+        make_thinker=process_worker,
         store=Store(records_path(folder, simulated=False)),
         shelf=Shelf(folder / "calibrations", board),
         rng=Random(),
@@ -78,10 +83,15 @@ def assemble(board: Board, settings: Settings, ground: Ground) -> Service:
     )
     buzzer: Device[int] = Device("buzzer", GPIO_REMEDY, lambda: Buzzer(buses.pin_factory), ground.make_worker())
     strips = _strips(settings, ground, trays, len(layout.places))
-    outputs = Outputs(layout, settings.leds, strips, timer if panel.timer else None, buzzer if panel.buzzer else None)
+    voice: Device[tuple[str, int]] = Device("voice", REMEDIES["voice"], Voice, ground.make_worker())
+    wired = (timer if panel.timer else None, buzzer if panel.buzzer else None, voice if panel.voice else None)
+    outputs = Outputs(layout, settings.leds, strips, *wired)
     keeper = Keeper(ground.store, ground.make_worker())
     table = Table(board, trays, keeper, ground.clocks, ground.rng, ground.simulated)
     service = Service(table, outputs, keeper, switchboard, ground.make_worker(), now_ms)
+    opponent = Opponent(table, ground.make_thinker, ground.rng)
+    service.pollers.append(opponent.poll)
+    service.closers.append(opponent.close)
     if panel.buttons:
         try:
             service.pollers.append(Panel(service, Buttons(buses.pin_factory, now_ms)).poll)

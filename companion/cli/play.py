@@ -81,7 +81,7 @@ def play(
                 _print_pairing(bound, pairing.key())
 
         with suppress(KeyboardInterrupt):
-            asyncio.run(serve(service, simulator, pairing, listener, announce))
+            asyncio.run(serve(service, simulator, pairing, folder, listener, announce))
 
 
 @click.command()

@@ -4,8 +4,9 @@ from companion.games.core.game import plural
 from companion.games.core.moves import Move, Spot
 from companion.games.core.paths import OPPOSITE, on_side, shortest_path
 from companion.games.core.setup import HouseRule, Setup
-from companion.games.core.turns import TurnGame
+from companion.games.core.strategy import StrategyGame
 from companion.games.core.view import Trail
+from companion.practice import bridge_search
 from hardware.model.board import Board, Side
 from hardware.model.lights import Light
 
@@ -13,7 +14,7 @@ BRIDGE_POINTS = 10
 CROSSINGS: tuple[Side, ...] = ("north", "west")
 
 
-class BlockNBridge(TurnGame):
+class BlockNBridge(StrategyGame):
     name = "block-n-bridge"
     title = "Block-N-Bridge"
     short_name = "brdG"
@@ -23,6 +24,7 @@ class BlockNBridge(TurnGame):
         "Barriers break a chain, and a doubler in both colours serves you both. "
         "A bridge scores 10, plus 1 for each socket that is yours alone. The first to 50 wins."
     )
+    search = staticmethod(bridge_search.search)
     score_unit = "points"
     player_limits = (2, 2)
     house_rules = (HouseRule("points", "Points to win", 50, limits=(1, 500)),)
@@ -73,14 +75,13 @@ class BlockNBridge(TurnGame):
     def scores(self) -> dict[str, int | None]:
         return dict(self.points)
 
-    def uses_several_sets(self) -> bool:
-        return True
-
     def detail(self, player: str) -> str:
         return plural(self.points[player], "point")
 
     def lights(self, board: int) -> dict[str, Light]:
-        builder, path = self._bridge or ("", [])
+        if self._bridge is None:
+            return super().lights(board)
+        builder, path = self._bridge
         present = {self.board.piece[spot.slot].socket for spot in self.physical}
         return {socket: Light((self.colour[builder],), blink=True, point=True) for socket in path if socket in present}
 

@@ -35,7 +35,7 @@ class Countdown(Heats):
 
     def _record(self, player: str, reason: str) -> None:
         seated = self.seated_on(self.board_of(player) or 0)
-        self.record(player, seated, f"{reason}: {player} has {self.spell(seated)} in.", lowest_wins=False)
+        self.record(player, seated, f"{reason}: {player} has {self.spell(seated)} in.")
 
     def scores(self) -> dict[str, int | None]:
         running = self.on_turn() if self.phase != "between" else []

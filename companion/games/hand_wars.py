@@ -18,6 +18,7 @@ class HandWars(SpeedGame):
     )
     score_unit = "pieces left in one's pile; the lowest wins"
     player_limits = (2, 8)
+    lowest_wins = True
     house_rules = (HouseRule("sets", "Pieces", "each", {"each": "A set each", "one": "One set, dealt out"}),)
 
     @classmethod

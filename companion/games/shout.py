@@ -1,10 +1,8 @@
 from random import Random
 
-from msgspec.structs import replace
-
 from companion.games.core.game import plural
 from companion.games.core.moves import Move, Spot
-from companion.games.core.setup import HouseRule, Setup, slots_in_play
+from companion.games.core.setup import HouseRule, Setup, shuffle_bag
 from companion.games.core.turns import TurnGame
 from companion.games.core.view import Clock
 from hardware.model.board import Board
@@ -38,12 +36,7 @@ class Shout(TurnGame):
 
     @classmethod
     def deal(cls, board: Board, setup: Setup, rng: Random) -> Setup:
-        slots = slots_in_play(board, setup)
-        return (
-            replace(setup, bag=tuple(rng.sample(slots, len(slots))))
-            if cls.rule_in(setup, "bag") == "companion"
-            else setup
-        )
+        return shuffle_bag(board, setup, rng) if cls.rule_in(setup, "bag") == "companion" else setup
 
     def is_out_of_turn(self, move: Move) -> bool:
         # Once the drawn piece is in, the next player need not wait out the seconds.

@@ -13,14 +13,13 @@ class Time(Heats):
         "last of all. With several players or teams, the quickest wins."
     )
     score_unit = "milliseconds; the lowest wins"
+    lowest_wins = True
     house_rules = (BOARDS_RULE, PRACTICE_RULE)
 
     def after_placement(self, move: Move, owner: str | None) -> None:
         if owner and self.is_complete(move.board):
             time_ms = round(self.clock_ms)
-            self.record(
-                owner, time_ms, f"Pajaggle! {owner} fills the board in {self.spell(time_ms)}.", lowest_wins=True
-            )
+            self.record(owner, time_ms, f"Pajaggle! {owner} fills the board in {self.spell(time_ms)}.")
 
     def scores(self) -> dict[str, int | None]:
         return {name: self.results.get(name) for name in self.players}

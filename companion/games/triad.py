@@ -4,9 +4,10 @@ from typing import NamedTuple
 from companion.games.core.game import plural
 from companion.games.core.moves import Move
 from companion.games.core.setup import best
+from companion.games.core.strategy import StrategyGame
 from companion.games.core.triads import TriadPacker
-from companion.games.core.turns import TurnGame
 from companion.games.core.view import Trail
+from companion.practice import triad_search
 from hardware.model.lights import Light
 
 Sockets = tuple[str, str, str]
@@ -31,7 +32,7 @@ def tally(sockets: tuple[str, ...], neighbours: tuple[int, ...]) -> Tally:
     return Tally([[(sockets[a], sockets[b], sockets[c]) for a, b, c in triads] for triads in packings if triads])
 
 
-class Triad(TurnGame):
+class Triad(StrategyGame):
     name = "triad"
     title = "Triad"
     short_name = "trIA"
@@ -41,6 +42,7 @@ class Triad(TurnGame):
         "triad, and triads that touch score more: 1, 3, 6, 10 and so on. A doubler in one colour counts as two "
         "pieces; in two colours it counts for both."
     )
+    search = staticmethod(triad_search.search)
     score_unit = "points"
     player_limits = (2, 4)
     usual_players = 3
@@ -67,9 +69,6 @@ class Triad(TurnGame):
     def leaders(self) -> list[str]:
         return best({name: (self.tally(name).points, self.tally(name).most_linked) for name in self.players})
 
-    def uses_several_sets(self) -> bool:
-        return True
-
     def detail(self, player: str) -> str:
         found = self.tally(player)
         groups = " + ".join(map(str, sorted(map(len, found.groups), reverse=True)))
@@ -82,7 +81,7 @@ class Triad(TurnGame):
         scoring = {
             socket for name in self.players for group in self.tally(name).groups for triad in group for socket in triad
         }
-        return {socket: Light(self.colours_in(0, socket)) for socket in scoring}
+        return {socket: Light(self.colours_in(0, socket)) for socket in scoring} | super().lights(board)
 
     def trails(self) -> list[Trail]:
         trails = []

@@ -128,7 +128,8 @@ class _LogPlayer:
         if row.action == "remove":
             return [replace(move, action="remove", slot=slot) for slot in self._removed(row, move.board)]
         if row.action not in ("place", "miss", *SENSED):
-            return [replace(move, action=cast(Action, row.action), piece=row.piece)]
+            slot = row.slot or row.socket if row.action in ("suggest", "rim") else None
+            return [replace(move, action=cast(Action, row.action), slot=slot, piece=row.piece)]
         slots = [piece.id for piece in self._board.pieces_in[str(row.socket)]]
         right = row.piece in slots and row.action != "pajiggle"
         free = [slot for slot in slots if Spot(move.board, slot) not in game.physical]

@@ -18,10 +18,10 @@ REQUIRED = ("time", "player", "piece", "socket")
 COLUMNS = (*REQUIRED, "action", "board", "face", "owner", "value")
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
-SetupAction = Literal["format", "join", "rule", "retire", "deal", "handicap", "side", "bag"]
+SetupAction = Literal["format", "join", "rule", "retire", "deal", "handicap", "side", "bag", "memory"]
 PlayAction = Literal[
     "place", "remove", "pass", "call", "agree", "draw", "start", "pause", "resume", "hint", "gap", "tick", "stop",
-    "seat", "pajiggle", "miss", "uncounted", "uncounted-pajiggle",
+    "seat", "pajiggle", "miss", "uncounted", "uncounted-pajiggle", "suggest", "rim",
 ]  # fmt: skip
 ACTIONS = (*get_args(PlayAction), *get_args(SetupAction))
 SECONDS = re.compile(r"([-+]?)(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*s?")

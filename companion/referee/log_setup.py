@@ -2,10 +2,14 @@
 
 from collections import defaultdict
 
+import msgspec
+from msgspec.structs import replace
+
 from companion.games import game_named
 from companion.games.core.moves import Spot
 from companion.games.core.paths import OPPOSITE
 from companion.games.core.setup import RuleValue, Setup, parse_rule, players_named
+from companion.practice.coach import Memory
 from companion.referee.log_rows import Row
 from companion.referee.preparing import boards_needed, check_setup, inputs_for
 from hardware.errors import InputError
@@ -24,6 +28,8 @@ NEEDS = {
     "format": ("value",),
     "place": ("piece", "socket"),
     "miss": ("piece", "socket"),
+    "suggest": ("socket",),
+    "rim": ("socket",),
     "seat": ("socket",),
     "pajiggle": ("socket",),
     "uncounted": ("socket",),
@@ -52,7 +58,8 @@ def setup_from(game_name: str, rows: list[Row], board: Board) -> Setup:
     if game.boards == "either" and len(names) > 1 and len(by_action["start"]) < 2 and not by_action["format"]:
         rules.setdefault("boards", "each")
     piles = {name: tuple(str(row.piece) for row in by_action["deal"] if row.player == name) for name in names}
-    wish = Setup(game_name, players_named(names), rules)
+    levels = {row.player: int(row.value) for row in by_action["join"] if row.value in ("1", "2", "3")}
+    wish = Setup(game_name, tuple(replace(it, computer=levels.get(it.name, 0)) for it in players_named(names)), rules)
     boards = boards_needed(game, wish)
     if game.boards == "each" and not game(board, wish).board_of(names[-1]):  # shared boards, as many as the log uses
         boards = max(boards, 1 + max(row.board or 0 for row in rows))
@@ -66,6 +73,7 @@ def setup_from(game_name: str, rows: list[Row], board: Board) -> Setup:
         piles=piles if by_action["deal"] else {},
         sides={str(row.player): _side(row) for row in by_action["side"]},
         bag=tuple(str(row.piece) for row in by_action["bag"]),
+        memory=next((msgspec.json.decode(row.value, type=Memory) for row in by_action["memory"]), None),
     )
     check_setup(board, setup)
     return setup

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from companion.games.core.game import Game
 from companion.games.core.moves import ON_BOARD, Move
 from companion.referee.log_rows import COLUMNS, as_text
@@ -31,11 +33,13 @@ def write_log(match: Match) -> str:
 def _setup_rows(match: Match) -> Iterator[Cells]:
     setup = match.setup
     yield {"action": "format", "value": FORMAT}
-    yield from ({"action": "join", "player": player.name} for player in setup.players)
+    yield from ({"action": "join", "player": player.name, "value": player.computer or None} for player in setup.players)
     yield from ({"action": "rule", "value": f"{name}={value}".lower()} for name, value in setup.rules.items())
     yield from ({"action": "retire", "socket": socket} for socket in setup.retired)
     yield from ({"action": "side", "player": name, "value": side} for name, side in setup.sides.items())
     yield from ({"action": "handicap", "piece": slot, "board": board + 1} for board, slot in setup.preset)
+    if setup.memory:
+        yield {"action": "memory", "value": msgspec.json.encode(setup.memory).decode()}
     yield from ({"action": "bag", "piece": piece} for piece in setup.bag)
     yield from (
         {"action": "deal", "player": name, "piece": piece} for name, pile in setup.piles.items() for piece in pile

@@ -128,7 +128,7 @@ class Match:
         for piece in (move.slot, move.piece):
             if piece is not None and piece not in self.board.piece:
                 raise InputError(f"this board has no piece {piece}")
-        if move.action in (*ON_BOARD, "miss") and move.slot is None:
+        if move.action in (*ON_BOARD, "miss", "rim", "suggest") and move.slot is None:
             raise InputError(f"{move.action} needs a slot")
         if move.action in EDITS:
             self._check_edit(move)

@@ -35,7 +35,7 @@ def prepare(board: Board, wish: Setup, trays: Sequence[Input], rng: Random) -> S
     game = game_named(wish.game)
     inputs = inputs_for(boards_needed(game, wish), trays)
     players = tuple(replace(player, name=" ".join(player.name.split())) for player in wish.players)
-    setup = Setup(wish.game, players, wish.rules, inputs, wish.retired)
+    setup = Setup(wish.game, players, wish.rules, inputs, wish.retired, ghost=wish.ghost)
     check_setup(board, setup)
     return game.deal(board, setup, rng)
 
@@ -66,5 +66,7 @@ def check_setup(board: Board, setup: Setup) -> None:
     for player in setup.players:
         if player.handicap and not game.takes_handicaps:
             raise InputError(f"{game.title} has no handicaps")
+        if player.computer and not game.has_opponent:
+            raise InputError(f"the computer cannot play {game.title}")
         if player.handicap >= slots:
             raise InputError(f"a handicap can be at most {slots - 1} pieces")

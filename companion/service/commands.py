@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from companion.games.core.moves import Move, Spot
-from companion.games.core.setup import MAX_BOARDS, Player, RuleValue, Setup
+from companion.games.core.setup import MAX_BOARDS, PersonName, Player, RuleValue, Setup
 from companion.service.service import Service
 from companion.service.trays import HallTray
 from hardware.errors import InputError
@@ -24,9 +24,10 @@ class Choose(Command, frozen=True):
     players: tuple[Player, ...]
     rules: dict[str, RuleValue] = {}
     retired: tuple[str, ...] = ()
+    ghost: PersonName | None = None
 
     def run(self, service: Service) -> None:
-        service.table.choose(Setup(self.game, self.players, self.rules, retired=self.retired))
+        service.table.choose(Setup(self.game, self.players, self.rules, retired=self.retired, ghost=self.ghost))
 
 
 class Start(Command, frozen=True):

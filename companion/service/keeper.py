@@ -5,10 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import TypeVar
 
-from companion.records.store import Record, Store
+from companion.records.record import Record
+from companion.records.roster import Roster
+from companion.records.store import Store
 
 Answer = TypeVar("Answer")
-RECENT = 8
+RECENT, KNOWN_PLAYERS = 8, 40
 RETRY_MS = 3000
 
 
@@ -20,7 +22,8 @@ class Keeper:
         self.problem: str | None = None
         self.notice = store.notice
         self.latest = store.latest()
-        self.recent = store.recent(RECENT)
+        self.roster_changes = 0
+        self._read_lists()
 
     def save(self, record: Record) -> None:
         self._unsaved[record.summary.id] = record
@@ -28,6 +31,14 @@ class Keeper:
 
     def ask(self, question: Callable[[Store], Answer]) -> Future[Answer]:
         return self._worker.submit(question, self._store)
+
+    def change_roster(self, change: Callable[[Roster], None]) -> Future[None]:
+        def work(store: Store) -> None:
+            change(store.roster)
+            self._read_lists()
+            self.roster_changes += 1
+
+        return self.ask(work)
 
     def tick(self, now_ms: float) -> None:
         if self.problem and now_ms - self._tried_ms > RETRY_MS:
@@ -39,13 +50,16 @@ class Keeper:
         self._worker.shutdown()
         self._store.close()
 
+    def _read_lists(self) -> None:
+        self.recent, self.players = self._store.recent(RECENT), self._store.roster.players(KNOWN_PLAYERS)
+
     def _flush(self) -> None:
         for game_id in list(self._unsaved):
             record = self._unsaved.pop(game_id)
             try:
                 self._store.save(record)
                 if record.over or (self.recent and self.recent[0].id == game_id):
-                    self.recent = self._store.recent(RECENT)
+                    self._read_lists()
             except sqlite3.Error as error:
                 self._unsaved.setdefault(game_id, record)
                 self.problem = f"Games cannot be saved ({error}). They are held in memory: free some disk space."

@@ -25,9 +25,11 @@ class Outputs:
         strips: Sequence[Device[list[Pixel]] | None],
         timer: Device[str] | None,
         buzzer: Device[int] | None,
+        voice: Device[tuple[str, int]] | None,
     ) -> None:
         self.layout, self.settings = layout, settings
-        self.strips, self._timer, self._buzzer = strips, timer, buzzer
+        self.strips, self._timer, self._buzzer, self._voice = strips, timer, buzzer, voice
+        self._devices = [*strips, timer, buzzer, voice]
         self.pixels: list[list[Pixel]] = []
         self.text = ""
         self.sound: tuple[str, int] = ("", 0)  # the latest tune, and how many have been played
@@ -36,7 +38,7 @@ class Outputs:
 
     @property
     def problems(self) -> list[str]:
-        return [device.problem for device in (*self.strips, self._timer, self._buzzer) if device and device.problem]
+        return [device.problem for device in self._devices if device and device.problem]
 
     @property
     def sounding(self) -> bool:
@@ -66,6 +68,10 @@ class Outputs:
         if self._timer:
             self._timer.show(text, now_ms)
 
+    def speak(self, speech: tuple[str, int], now_ms: float) -> None:
+        if self._voice:
+            self._voice.show(speech, now_ms)
+
     def play(self, tune: str, now_ms: float) -> None:
         self.sound, self._tune_ms = (tune, self.sound[1] + 1), now_ms
 
@@ -83,6 +89,8 @@ class Outputs:
             self._timer.close("")
         if self._buzzer:
             self._buzzer.close(0)
+        if self._voice:
+            self._voice.close(("", 0))
 
 
 DARK = Scene(glow="#000000")

@@ -1,5 +1,6 @@
 """What the two buttons do. With them alone one can choose, start, pause, correct and repeat any game, and calibrate."""
 
+from companion.service.seating import Seating
 from companion.service.service import Service
 from hardware.drivers.buttons import Buttons, Press
 from hardware.errors import InputError
@@ -26,6 +27,8 @@ class Panel:
                 service.guide_go()
             else:
                 service.guide.skip()
+        elif service.seating:
+            self._choose_players(service.seating, press)
         elif press.held:
             self._hold(press)
         elif question := service.view.question:
@@ -41,6 +44,17 @@ class Panel:
         elif not service.table.under_way:
             service.table.choose_next_game()
 
+    def _choose_players(self, seating: Seating, press: Press) -> None:
+        service = self._service
+        if press.held:
+            service.seating = None
+        elif press.button == "select":
+            seating.next()
+        elif wish := seating.accept():
+            service.seating = None
+            service.table.choose(wish)
+        service.refresh()
+
     def _during_play(self, press: Press) -> None:
         service, game = self._service, self._service.table.game
         t_ms = service.table.journal_ms(press.t_ms)
@@ -55,7 +69,10 @@ class Panel:
 
     def _hold(self, press: Press) -> None:
         service, table = self._service, self._service.table
-        if press.button == "go":
+        if press.button == "go" and table.stored is None:
+            service.seating = Seating(table.wish, service.keeper.players)
+            service.refresh()
+        elif press.button == "go":
             table.undo()
         elif table.under_way:
             service.act("stop")

@@ -6,12 +6,16 @@ from concurrent.futures import Executor
 from msgspec.structs import replace
 
 from companion.games.core.moves import Action, Move
+from companion.games.core.speed import SpeedGame
 from companion.games.core.view import Call
 from companion.service import cues
 from companion.service.advice import Advice, Notice
 from companion.service.guides import Guide, HallGuide, ReedGuide
 from companion.service.keeper import Keeper
+from companion.service.narrator import Narrator
 from companion.service.outputs import DARK, Outputs
+from companion.service.pace import Pace, Pacer
+from companion.service.seating import Seating
 from companion.service.shelf import FIRST_SET
 from companion.service.table import Table
 from companion.service.trays import READING, HallTray, ReedTray
@@ -35,6 +39,10 @@ class Service:
         self.table, self.outputs, self.keeper, self.switchboard = table, outputs, keeper, switchboard
         self._worker, self.now_ms = worker, now_ms
         self.advice = Advice(table)
+        self.pacer, self.narrator = Pacer(table, keeper), Narrator(table.board)
+        self.pace: Pace | None = None
+        self.seating: Seating | None = None
+        self.closers: list[Callable[[], None]] = []
         self.guide: Guide | None = None
         self.guided_board = 0
         self.answer_shown = 0  # which answer to a question the Go button would give
@@ -72,7 +80,7 @@ class Service:
         self.keeper.tick(now)
         problems = [tray.problem for tray in table.trays], self.outputs.problems, self.keeper.problem
         signature = (problems, self.guide and self.guide.step, self.keeper.recent, self._port_problems())
-        if self.advice.tick() or signature != self._signature:
+        if any((self.advice.tick(), self.pacer.tick())) or signature != self._signature:
             self._signature = signature
             self._announce()
             self.refresh()
@@ -84,10 +92,14 @@ class Service:
 
     def refresh(self) -> None:
         self.view = view = self.table.match.view()
+        if view.phase != "setup":
+            self.seating = None
+        self.pace = pace = self.pacer.pace()
         if self.guide:
             self._scenes = [*[DARK] * self.guided_board, self.guide.step.scene]
         else:
-            self._scenes = [self._with_advice(board, scene) for board, scene in enumerate(view.scenes)]
+            scenes = [self.pacer.on_scene(view.scenes[0], pace)] if pace else view.scenes
+            self._scenes = [self._with_advice(board, scene) for board, scene in enumerate(scenes)]
         if view.question is None:
             self.answer_shown = 0
         if (call := self._latest_call()) != self._last_call:
@@ -95,6 +107,7 @@ class Service:
             if call:
                 self.outputs.play(call[1].tone, self.now_ms())
         self._show()
+        self._narrate()
         self.on_change()
 
     def act(self, action: Action, player: str | None = None, t_ms: int | None = None) -> None:
@@ -104,7 +117,7 @@ class Service:
             raise InputError("Start the game first.")
         if action in ("draw", "pass") and table.game.waits_for_board():
             raise InputError(self.view.instruction)
-        if action == "hint":
+        if action == "hint" and isinstance(table.game, SpeedGame):
             self.advice.find_culprits()
         table.submit(Move(table.now_ms if t_ms is None else t_ms, action, player=player))
 
@@ -153,6 +166,8 @@ class Service:
         return self.advice.notices() + [Notice(problem) for problem in problems]
 
     def close(self) -> None:
+        for close in self.closers:
+            close()
         self.outputs.close()
         if self.switchboard:
             self.switchboard.close()
@@ -193,11 +208,28 @@ class Service:
             self._beat = beat
             if beat:
                 self.outputs.play(beat[0], now)
+                self.narrator.say(beat=str(beat[1] or "Go"))
+                self.outputs.speak(self.narrator.speech, now)
         self.outputs.hum(now)
+
+    def _narrate(self) -> None:
+        if self.guide:
+            step = self.guide.step
+            self.narrator.say(guide=" ".join([step.text, *(f"{it.problem} {it.remedy}" for it in step.findings)]))
+        elif self.seating:
+            self.narrator.say(seating=self.seating.words)
+        else:
+            quick, notices = self.table.game.lead_in_ms > 0, [notice.text for notice in self.notices()]
+            self.narrator.tell(
+                self.view, self.pace, quick, [it for it in notices if READING not in it], self.answer_shown
+            )
+        self.outputs.speak(self.narrator.speech, self.now_ms())
 
     def _timer_text(self, journal_now: int) -> str:
         if self.guide:
             return self.guide.step.readout
+        if self.seating:
+            return self.seating.readout
         if question := self.view.question:
             answer = question.answers[self.answer_shown]
             return f"P{self.answer_shown + 1}-" if answer.colour else answer.label[:4]

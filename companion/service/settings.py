@@ -51,6 +51,7 @@ class PanelSettings(Section, frozen=True):
     timer: bool = False
     buttons: bool = False
     buzzer: bool = False
+    voice: bool = False
     gpio: GpioBackend = "lgpio"
 
 
@@ -149,6 +150,7 @@ max_milliamps = 900   # for each board
 timer = {wired}
 buttons = {wired}
 buzzer = {wired}
+voice = false   # true speaks the calls, with espeak-ng
 gpio = "lgpio"   # or rpigpio
 
 [web]

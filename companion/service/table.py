@@ -1,6 +1,7 @@
 """The game on the table: sets it up, feeds it what trays and people say, and has it kept."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -9,10 +10,15 @@ from uuid import uuid4
 from msgspec.structs import replace
 
 from companion.games import all_games
+from companion.games.core.drill import Drill
 from companion.games.core.game import Game
 from companion.games.core.moves import Action, Move, Spot
 from companion.games.core.setup import Setup
-from companion.records.store import Record, Source, Summary
+from companion.practice.coach import Memory
+from companion.records.record import Record, Source, Summary
+from companion.records.roster import name_key
+from companion.records.runs import runs_of
+from companion.records.statistics import memory_of
 from companion.referee.match import Match
 from companion.referee.preparing import prepare, usual_setup
 from companion.service.keeper import Keeper
@@ -24,7 +30,7 @@ from hardware.model.events import Occupant, SlotEvent
 # A piece seated just before a deadline is reported a little after it.
 DEADLINE_GRACE_MS = 160
 IDLE_MOVES_KEPT = 400
-SENSED: dict[str, Action] = {"placed": "place", "pajiggle": "pajiggle", "removed": "remove"}
+SENSED: dict[str, Action] = {"placed": "place", "pajiggle": "pajiggle", "removed": "remove", "rim": "rim"}
 SEATING_ORDER = {"ring": 0, "single": 1, "insert": 1, "center": 2}
 
 
@@ -48,6 +54,7 @@ class Table:
         self._time_jumps = [0] * len(trays)
         self._origin_ms = clocks.now_ms()
         self._recovering = False
+        self._recalling: Future[Memory] | None = None
         self.wish = usual_setup("time")
         self.match = Match(board, self.wish)
         for index, tray in enumerate(trays):
@@ -67,6 +74,10 @@ class Table:
         return round(host_ms - self._origin_ms)
 
     @property
+    def source(self) -> Source:
+        return "simulated" if self._simulated else "tapped" if "tap" in self.match.setup.inputs else "sensed"
+
+    @property
     def under_way(self) -> bool:
         return self.game.phase in ("playing", "between")
 
@@ -76,13 +87,31 @@ class Table:
         retired = tuple(dict.fromkeys((*wish.retired, *sorted(blind))))
         setup = prepare(self.board, replace(wish, retired=retired), [tray.kind for tray in self.trays], self._rng)
         self._open(wish, Match(self.board, setup))
+        if isinstance(self.game, Drill):
+            name, layout = setup.players[0].name, self.board.layout_key
+            self._recalling = self._keeper.ask(lambda store: memory_of(store, name, layout))
         self._reread(range(len(setup.inputs)))
         self.on_change()
 
     def choose_next_game(self) -> None:
         names = list(all_games())
         name = names[(names.index(self.wish.game) + 1) % len(names)]
-        self.choose(replace(self.wishes.get(name) or usual_setup(name), retired=self.wish.retired))
+        wish = self.wishes.get(name) or usual_setup(name)
+        if len(wish.players) == len(self.wish.players) == 1:  # the same person plays on
+            wish = replace(wish, players=self.wish.players)
+        self.choose(replace(wish, retired=self.wish.retired))
+
+    def rename_player(self, name: str, new_name: str | None) -> None:
+        """So that the next game does not bring back a name that was just changed or deleted."""
+        for game, wish in list(self.wishes.items()):
+            players = tuple(
+                replace(it, name=new_name or "") if name_key(it.name) == name_key(name) else it for it in wish.players
+            )
+            usable = new_name and len({name_key(player.name) for player in players}) == len(players)
+            if players != wish.players:
+                self.wishes[game] = replace(wish, players=players if usable else usual_setup(game).players)
+        if self.wishes[self.wish.game] is not self.wish:
+            self.choose(self.wishes[self.wish.game])
 
     def hindrance(self) -> str | None:
         """Why the game, or its next round, cannot start."""
@@ -107,7 +136,10 @@ class Table:
         if hindrance := self.hindrance():
             raise InputError(hindrance)
         if self.stored is None:
-            self.match = Match(self.board, self.match.setup)
+            setup = self.match.setup
+            if self._recalling and not self._recalling.exception():  # waits, in the rare case that it is not back yet
+                setup = replace(setup, memory=self._recalling.result())
+            self.match = Match(self.board, setup)
             self.stored = (uuid4().hex, self._clocks.date())
         self._reread(range(len(self.match.setup.inputs)), t_ms)
         self.submit(Move(t_ms, "start"))
@@ -134,10 +166,12 @@ class Table:
         """The game as it is kept; None before its start."""
         if self.stored is None:
             return None
-        tapped = "tap" in self.match.setup.inputs
-        source: Source = "simulated" if self._simulated else "tapped" if tapped else "sensed"
-        summary = Summary(*self.stored, source, self.match.setup, self.match.result())
-        return Record(summary, self.match.board, tuple(self.match.journal), over=self.game.phase == "finished")
+        summary, over = (
+            Summary(*self.stored, self.source, self.match.setup, self.match.result()),
+            self.game.phase == "finished",
+        )
+        runs = runs_of(self.game, summary.result, self.source) if over else ()
+        return Record(summary, self.match.board, tuple(self.match.journal), over, runs)
 
     def tick(self) -> None:
         for index, tray in enumerate(self.trays):
@@ -153,7 +187,7 @@ class Table:
             return self.choose(self.wish)
         summary, setup = latest.summary, latest.summary.setup
         same_board = latest.board.layout_key == self.board.layout_key
-        wish = Setup(setup.game, setup.players, setup.rules, retired=setup.retired)
+        wish = Setup(setup.game, setup.players, setup.rules, retired=setup.retired, ghost=setup.ghost)
         if not latest.over:
             self._open(wish, Match(latest.board, setup, latest.journal))
             self.stored = (summary.id, summary.played_at)
@@ -170,10 +204,10 @@ class Table:
         if self.stored and self.game.phase != "finished":
             self.submit(Move(self.now_ms, "stop"))
         self.wish = self.wishes[wish.game] = wish
-        self.match, self.stored, self._recovering = match, None, False
+        self.match, self.stored, self._recovering, self._recalling = match, None, False, None
         for tray in self.trays:
             if isinstance(tray, HallTray):
-                tray.expect_any_set(match.game.uses_several_sets())
+                tray.expect(match.game.uses_several_sets(), match.game.watches_rims)
 
     def _watch(self, index: int, tray: Tray) -> None:
         in_play = index < len(self.match.setup.inputs)

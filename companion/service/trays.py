@@ -57,7 +57,7 @@ class HallTray(Tray):
         self.piece_sets: PieceSets | None = None
         self._capture: Callable[[Scan], None] | None = None
         self._trouble: str | None = None
-        self._any_set = False
+        self._any_set = self._rims = False
 
     @property
     def problem(self) -> str | None:
@@ -87,8 +87,10 @@ class HallTray(Tray):
     def scanned(self, scan: Scan) -> None:
         if self._capture:
             self._capture(scan)
-        elif self.detector and (events := self.detector.feed(*scan)):
-            self.on_events(events)
+        elif self.detector:
+            self.detector.watch_rims = self._rims
+            if events := self.detector.feed(*scan):
+                self.on_events(events)
         if self.link:
             self.time_jumps = self.link.assembler.clock.jumps
 
@@ -106,10 +108,11 @@ class HallTray(Tray):
         self.detector = Detector(self.board, replace(sets.sets[sets.active], any_set=self._any_set)) if sets else None
         self._ask_for_scans()
 
-    def expect_any_set(self, any_set: bool) -> None:
+    def expect(self, any_set: bool, rims: bool) -> None:
+        """What the next game needs of the detector."""
         if any_set != self._any_set and self.detector and self.calibration:
             self.detector.expect(replace(self.calibration, any_set=any_set))
-        self._any_set = any_set
+        self._any_set, self._rims = any_set, rims
 
     def capture(self, receiver: Callable[[Scan], None] | None) -> None:
         """Hand every scan, whole, to `receiver` in place of the detector; None goes back to sensing."""

@@ -1,5 +1,6 @@
 """Slow work leaves the referee's thread through an executor. Simulations run it in line, to stay repeatable."""
 
+import signal
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
@@ -19,6 +20,14 @@ class InlineWorker(Executor):
         except Exception as error:  # noqa: BLE001 - the future carries it to whoever asks
             future.set_exception(error)
         return future
+
+
+def process_worker() -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Ctrl-C reaches the whole process group; the service ends this worker itself.
+    return ProcessPoolExecutor(1, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
 
 
 def thread_worker() -> Executor:

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from companion.games.core.setup import MAX_BOARDS
+from companion.games.core.strategy import StrategyGame
 from companion.simulation.hands import face_of, set_up_boards
 from companion.simulation.players import Players
 from companion.simulation.rig import Activity, Rig
@@ -14,6 +15,8 @@ from hardware.drivers.led_layouts import Pixel
 from hardware.errors import InputError
 from hardware.simulator.motion import Manner
 from hardware.simulator.world import World
+
+COMPUTER_DELAY_MS = 600
 
 
 class Gesture(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,6 +39,14 @@ class LiveSimulator:
 
     def step(self) -> None:
         self.rig.step()
+        game, world = self.rig.service.table.game, self.rig.worlds[0]
+        if (
+            isinstance(game, StrategyGame)
+            and (slot := game.shown_piece())
+            and slot not in world.slots
+            and not self._watching
+        ):
+            world.seat(self.rig.now_ms + COMPUTER_DELAY_MS, slot, slot)  # at a real table, a person does this for it
 
     def pixels(self, board: int) -> list[Pixel]:
         return self.rig.pixels(board)
@@ -110,7 +121,7 @@ class LiveSimulator:
             return None
         if slot in world.slots:
             return "That socket is taken."
-        world.try_on(now, gesture.piece, slot, face)
+        world.try_on(now, gesture.piece, slot, face, Manner(rest_ms=500))
         one_try = game.phase == "playing" and game.button_action() == "pass" and game.deadline() is None
         return "It does not fit." + " Sensors cannot see a miss, so press Pass." * one_try
 

@@ -18,6 +18,7 @@ class Players:
     def __init__(self, rig: Rig) -> None:
         self._rig, self._service = rig, rig.service
         self._setup = rig.service.table.match.setup
+        self._wish = rig.service.table.wish
         self._reserved: set[Spot] = set()
         self._seated_by: dict[Spot, str] = {}
         self._caller: str | None = None
@@ -34,7 +35,7 @@ class Players:
 
     @property
     def done(self) -> bool:
-        return self._stopped or self._game.setup is not self._setup or self._game.phase == "finished"
+        return self._stopped or self._service.table.wish is not self._wish or self._game.phase == "finished"
 
     def stop(self) -> None:
         self._stopped = True
@@ -105,7 +106,7 @@ class Players:
             for spot in playable
             if spot not in self._reserved and hands.is_free(spot) and not self._already_seated(player, spot)
         ]
-        if not playable and game.takes_turns:
+        if not playable and game.takes_turns and not game.setup.players[game.players.index(player)].computer:
             yield from rig.pressing("select")
         elif options:
             spot = self._choose(player, options)

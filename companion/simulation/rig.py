@@ -12,7 +12,7 @@ from companion.records.store import Store
 from companion.service.settings import LedSettings, PanelSettings, Settings, TrayKind, TraySettings
 from companion.service.shelf import FIRST_SET, Shelf
 from companion.service.table import Clocks
-from companion.service.workers import InlineWorker, MakeWorker
+from companion.service.workers import InlineWorker, MakeWorker, process_worker
 from firmware_bridge.pico.wiring import SCAN_PERIOD_US
 from hardware.drivers.buttons import HOLD_MS, ButtonName
 from hardware.drivers.led_layouts import Pixel
@@ -82,6 +82,7 @@ class Rig:
             serial_devices=lambda: [pico.port.device for pico in self.picos],
             clocks=self._clocks,
             make_worker=make_worker,
+            make_thinker=process_worker if clocks else InlineWorker,
             store=store or Store(None),
             shelf=self.shelf,
             rng=Random(seed),

@@ -6,7 +6,7 @@ import msgspec
 
 from companion.games import game_named
 from companion.games.core.setup import Setup
-from companion.records.store import Record
+from companion.records.record import Record
 from companion.referee.preparing import boards_needed, check_setup
 from companion.service.settings import TrayKind
 from companion.simulation.players import Players

@@ -10,23 +10,21 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from companion.records.store import Record
+from companion.records.record import Record
 from companion.referee.log_writer import write_log
 from companion.referee.match import Match
 from companion.service.commands import COMMANDS
 from companion.service.service import Service
 from companion.web import access, state
 from companion.web.access import Pairing
+from companion.web.editor_routes import EditorRoutes
 from companion.web.feed import Feed
+from companion.web.record_routes import RecordRoutes
+from companion.web.replies import STATIC, download, json_response
 from companion.web.state import Simulator
 from hardware.errors import InputError
 
-STATIC = Path(__file__).parent / "static"
 MAX_REQUEST_BYTES = 256 * 1024
-
-
-def json_response(content: object, status: int = 200) -> web.Response:
-    return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
 
 
 @web.middleware
@@ -38,7 +36,7 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
 
 
 class Site:
-    def __init__(self, service: Service, simulator: Simulator | None, pairing: Pairing | None) -> None:
+    def __init__(self, service: Service, simulator: Simulator | None, pairing: Pairing | None, folder: Path) -> None:
         self._service, self._simulator, self._pairing = service, simulator, pairing
         self._commands = msgspec.json.Decoder(reduce(operator.or_, COMMANDS))
         self.after_command: Callable[[], None] = lambda: None
@@ -51,6 +49,8 @@ class Site:
         self.app.add_routes(
             [
                 web.get("/", self._page),
+                *RecordRoutes(service, folder).routes(),
+                *EditorRoutes(folder).routes(),
                 web.static("/static", STATIC),
                 web.get("/api/live", self._live),
                 web.get("/api/state", self._state),
@@ -95,8 +95,7 @@ class Site:
 
     async def _log(self, request: web.Request) -> web.Response:
         body = await self._stored(request, lambda match: write_log(match).encode("utf-8-sig"))
-        headers = {"Content-Disposition": 'attachment; filename="pajaggle-log.csv"'}
-        return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
+        return download(body, "pajaggle-log.csv")
 
     async def _replay(self, request: web.Request) -> web.Response:
         body = await self._stored(request, lambda match: msgspec.json.encode(state.replay(match)))

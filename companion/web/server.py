@@ -6,6 +6,7 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from aiohttp import web
 
@@ -48,10 +49,11 @@ async def serve(
     service: Service,
     simulator: Simulator | None,
     pairing: Pairing | None,
+    folder: Path,
     listener: socket.socket,
     ready: Callable[[], None],
 ) -> None:
-    loop, site = asyncio.get_running_loop(), Site(service, simulator, pairing)
+    loop, site = asyncio.get_running_loop(), Site(service, simulator, pairing, folder)
     if service.switchboard and isinstance(loop, asyncio.SelectorEventLoop):
         service.switchboard.watcher = loop
 

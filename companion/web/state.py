@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from companion.games import all_games
+from companion.games.core.drill import Drill
 from companion.games.core.moves import Move
 from companion.games.core.picture import view_of
 from companion.games.core.setup import COLOURS
@@ -52,6 +53,10 @@ def hello(service: Service, simulated: bool, pairs: bool) -> Json:
             "house_rules": game.house_rules,
             "takes_handicaps": game.takes_handicaps,
             "takes_turns": game.takes_turns,
+            "has_opponent": game.has_opponent,
+            "has_splits": game.has_splits,
+            "is_drill": issubclass(game, Drill),
+            "is_practice": game.is_practice,
             "usual_players": usual_setup(game.name).players,
         }
         for game in all_games().values()
@@ -74,7 +79,9 @@ def state(service: Service) -> Json:
     return {
         "type": "state",
         "view": service.view,
-        "setup": table.match.setup,
+        "setup": replace(table.match.setup, memory=None),
+        "pace": service.pace,
+        "known_players": service.keeper.players,
         "wish": table.wish,
         "game_id": table.stored and table.stored[0],
         "hindrance": table.hindrance() if game.phase != "playing" else None,
@@ -111,6 +118,7 @@ def frame(service: Service, simulator: Simulator | None) -> Json:
         "timer": simulator.timer_text if simulator else outputs.text,
         "leds": [bytes(value for pixel in pixels for value in pixel).hex() for pixels in strips],
         "sound": outputs.sound,
+        "speech": service.narrator.speech,
         "sim": simulator and simulator.state(),
     }
 

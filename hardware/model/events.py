@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Face = Literal["up", "down"]
-EventKind = Literal["placed", "pajiggle", "removed", "stuck", "unstuck", "lifted", "docked"]
+EventKind = Literal["placed", "pajiggle", "removed", "stuck", "unstuck", "lifted", "docked", "rim"]
 
 
 class SlotEvent(Struct, frozen=True, omit_defaults=True):

@@ -124,6 +124,12 @@ class SlotClassifier:
             found for block in range(self._seated_blocks) for found in self._seatings(verdict, negative, block, poses)
         ]
 
+    def loose_magnet(self, verdict: Verdict) -> str | None:
+        """The magnet of a piece that lies on the rim, if the reading leaves little doubt of it."""
+        templates, count = self._templates, self._seated_blocks
+        loose = np.add.reduceat(verdict.weights.sum(axis=0), templates.starts)[count : 2 * count]
+        return templates.blocks[int(loose.argmax())][1] if loose.max() > 0.7 * verdict.total else None
+
     def _seated_weights(self, verdict: Verdict) -> Floats:
         """By sign of the field, magnet and pose."""
         return verdict.weights[:, : self._templates.seated_count].reshape(2, self._seated_blocks, -1)

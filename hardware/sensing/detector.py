@@ -50,7 +50,8 @@ DRIFT_EVERY_MS = 250.0
 
 class Detector:
     def __init__(self, board: Board, calibration: Calibration) -> None:
-        self._noise = calibration.noise
+        self.watch_rims = False  # also report wrong pieces that are held still on a rim
+        self._board, self._noise = board, calibration.noise
         self._surface = surface = Surface(board, calibration)
         self._dock = Dock(surface)
         self._base_tolerance = np.where(surface.heeded, STILL_NOISES * calibration.noise, np.inf)
@@ -178,6 +179,8 @@ class Detector:
         decided = verdict.seated > total / 2 if look == LAST_LOOK else decided
         if look == LAST_LOOK and self._dock.docked and not decided:
             surface.note_stuck(socket, classifier.slot.id if verdict.stuck > total / 2 else None)
+            if self.watch_rims:
+                self._note_rim(*max(weighed, key=lambda pair: pair[1].unseated))
         # A ring that comes with its insert in it looks like a wrong ring, or like none.
         if (
             len(vacancies) == 2
@@ -208,6 +211,19 @@ class Detector:
         surface.report(socket, t_ms)
         surface.slip.learn(resident.places)
         return True
+
+    def _note_rim(self, classifier: SlotClassifier, verdict: Verdict) -> None:
+        """Name the look-alike with that magnet if it is off the board, or else any piece with it."""
+        surface, slot, magnet = self._surface, classifier.slot, classifier.loose_magnet(verdict)
+        if magnet and magnet != slot.magnet:
+            pieces = [*self._board.look_alikes(slot.id), *self._board.pieces]
+            alike = (
+                it.id
+                for it in pieces
+                if (it.magnet, it.circle) == (magnet, slot.circle) and it.id not in surface.reported
+            )
+            if piece := next(alike, None):
+                surface.events.append(SlotEvent(surface.now_ms, surface.now_ms, "rim", slot.id, piece=piece))
 
     def _check_vanishing(self, socket: SensedSocket, smooth: Floats) -> None:
         surface, channels = self._surface, socket.channels

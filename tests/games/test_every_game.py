@@ -39,7 +39,7 @@ def some_move(rng, story):
             return Move(now, "place", spot.slot, spot.board, player)
     action, slot = rng.choice(get_args(Action)), rng.choice(list(BOARD.piece))
     piece = rng.choice([None, *BOARD.piece])
-    on_board = action in ("place", "pajiggle", "miss", "remove")
+    on_board = action in ("place", "pajiggle", "miss", "remove", "rim", "suggest")
     return Move(
         now,
         "pass" if action == "stop" and rng.random() < 0.9 else action,
@@ -47,7 +47,7 @@ def some_move(rng, story):
         rng.randrange(len(game.setup.inputs)),
         rng.choice([None, *game.players]),
         rng.choice([None, "up", "down"]),
-        piece or slot if action == "miss" else piece if action in ("pajiggle", "draw") else None,
+        piece or slot if action == "miss" else piece if action in ("pajiggle", "draw", "rim") else None,
         rng.choice(game.players) if action in ("owner", "claim") else None,
         rng.randrange(len(story.match.journal) + 1),
     )

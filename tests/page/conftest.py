@@ -50,7 +50,7 @@ class Visitor:
 
 
 @pytest.fixture
-async def visit(make_rig, aiohttp_server):
+async def visit(make_rig, aiohttp_server, data_folder):
     errors = []
     async with async_playwright() as playwright:
         path = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -58,7 +58,7 @@ async def visit(make_rig, aiohttp_server):
 
         async def open_page(size=(1280, 720), **options):
             rig = make_rig(**options)
-            site = Site(rig.service, LiveSimulator(rig) if rig.worlds else None, None)
+            site = Site(rig.service, LiveSimulator(rig) if rig.worlds else None, None, data_folder)
             page = await browser.new_page(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
             page.set_default_timeout(15_000)
             page.on("pageerror", lambda error: errors.append(error.stack))

@@ -15,7 +15,7 @@ PATHS = ["/", "/static/main.js", "/api/state", "/api/live", "/api/pairing.svg", 
 @pytest.fixture
 async def site(make_rig, aiohttp_server, data_folder):
     rig, pairing = make_rig(tray="none"), Pairing(data_folder)
-    server = await aiohttp_server(Site(rig.service, None, pairing).app)
+    server = await aiohttp_server(Site(rig.service, None, pairing, data_folder).app)
 
     def session(address):
         connector = aiohttp.TCPConnector(local_addr=(address, 0))

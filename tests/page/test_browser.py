@@ -45,6 +45,8 @@ async def test_each_game_is_played_to_its_end(visit, name):
         player = game.on_turn()[0]
         if game.phase != "playing":
             await visitor.press("Start" if game.phase == "setup" else "Next round", wait_ms=5000)
+        elif spots := game.to_take_out():
+            await visitor.sends(visitor.socket(SMALL.piece[spots[0].slot].socket).click(), wait_ms=800)
         elif game.wants_draw():
             await visitor.press("Draw")
         elif spots := game.playable(player):
@@ -86,7 +88,7 @@ async def test_the_keyboard_alone_seats_a_piece(visit):
     await visitor.button("star with 5 tips").press("Enter")
     await visitor.socket("D1").press("ArrowRight")
     await visitor.sends(visitor.page.keyboard.press("Enter"))
-    await visitor.sees("#announcer", "D2 is in.")
+    await expect(visitor.page.locator("#announcer")).to_have_text("1.")
 
 
 async def test_calibration_is_guided_on_the_page(visit):

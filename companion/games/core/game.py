@@ -11,7 +11,8 @@ from typing import ClassVar, Literal, NamedTuple
 
 from companion.games.core.moves import ON_BOARD, Move, Spot
 from companion.games.core.setup import HouseRule, RuleValue, Setup, slots_in_play
-from companion.games.core.view import Call, Clock, Phase, Question, Tone, Trail
+from companion.games.core.view import Call, Clock, Comparison, Phase, Question, Tone, Trail
+from companion.practice.coach import Find
 from hardware.model.board import Board
 from hardware.model.lights import WHITE, Light
 
@@ -43,6 +44,11 @@ class Game(ABC):
     house_rules: ClassVar[tuple[HouseRule, ...]] = ()
     takes_handicaps: ClassVar[bool] = False
     boards: ClassVar[Literal["one", "each", "either"]] = "one"  # "either": the house rule `boards` decides
+    has_opponent: ClassVar[bool] = False
+    lowest_wins: ClassVar[bool] = False
+    has_splits: ClassVar[bool] = False
+    watches_rims: ClassVar[bool] = False
+    is_practice: ClassVar[bool] = False
     takes_turns: ClassVar[bool] = False
     lead_in_ms: ClassVar[float] = 0.0
     removal_counts: ClassVar[bool] = False  # otherwise a counted piece that leaves must be put back
@@ -55,6 +61,7 @@ class Game(ABC):
         self.physical: dict[Spot, Lying] = {}
         self.counted: dict[Spot, Seat] = {}
         self.pajiggles: Counter[str | None] = Counter()
+        self.finds: dict[str, list[Find]] = {name: [] for name in self.players}
         self.calls: list[Call] = []
         self.marks: set[str] = set()
         self.phase: Phase = "setup"
@@ -83,9 +90,11 @@ class Game(ABC):
             self.finish([], "The game was stopped.", "note")
         elif move.action in ("pause", "resume") and self.phase == "playing":
             self._pause(move.action == "pause")
-        elif move.action in ("gap", "hint") and self.phase == "playing":
-            self.marks.add({"gap": "interrupted", "hint": "hinted"}[move.action])
+        elif move.action == "gap" and self.phase == "playing":
+            self.marks.add("interrupted")
         elif live and (move.slot is None or move.slot in self._in_play):
+            if move.action == "hint":
+                self.marks.add("hinted")
             self.play(move)
 
     def accepts(self, move: Move) -> bool:
@@ -296,6 +305,15 @@ class Game(ABC):
 
     def shown_piece(self) -> str | None:
         return None
+
+    def comparison(self) -> Comparison | None:
+        return None
+
+    def has_result(self, player: str) -> bool:
+        return self.phase == "finished" and not self.stopped
+
+    def progress(self) -> tuple[int, int]:
+        return len(self.counted), len(self.slots) * len(self.setup.inputs)
 
     def question(self) -> Question | None:
         return None

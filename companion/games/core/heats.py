@@ -14,6 +14,7 @@ PRACTICE_RULE = HouseRule("practice", "Practice: after a Pajiggle, light where t
 
 class Heats(SpeedGame):
     boards = "either"
+    has_splits = True
     player_limits = (1, 8)
 
     def __init__(self, board: Board, setup: Setup) -> None:
@@ -38,16 +39,19 @@ class Heats(SpeedGame):
     def uses_several_sets(self) -> bool:
         return bool(self.rule("second-set"))
 
-    def record(self, player: str, score: int, text: str, lowest_wins: bool) -> None:
+    def record(self, player: str, score: int, text: str) -> None:
         self.results[player] = score
         if len(self.results) == len(self.players):
-            winners = best({name: self.results[name] for name in self.players}, lowest_wins)
+            winners = best({name: self.results[name] for name in self.players}, self.lowest_wins)
             verdict = f" {wins(winners)} with {self.spell(self.results[winners[0]])}." if len(self.players) > 1 else ""
             self.finish(winners, text + verdict)
         elif self.in_turn:
             self.end_round(f"{text} {self.on_turn()[0]} is next.")
         else:
             self.say("win", text)
+
+    def has_result(self, player: str) -> bool:
+        return player in self.results
 
     def headline(self) -> str:
         return f"{self.on_turn()[0]} plays" if self.in_turn and len(self.players) > 1 else self.title

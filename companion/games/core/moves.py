@@ -25,6 +25,8 @@ Action = Literal[
     "claim",  # answers whose the target move is
     # By the companion.
     "tick",  # a deadline has passed
+    "suggest",  # the computer's move, or its hint
+    "rim",  # a wrong piece is held on the slot's rim
     "gap",  # sensing was interrupted, so times may be off
     "retract",  # the target Pajiggle was a misreading
     # Corrections of the target move.

@@ -15,7 +15,7 @@ def result_of(game: Game, corrected: bool = False) -> Result:
     for mark, applies in (
         ("corrected", corrected),
         ("stopped", game.stopped),
-        ("hinted", game.rule("practice")),
+        ("hinted", game.is_practice or game.rule("practice")),
         ("handicapped", game.takes_handicaps and game.setup.preset),
         ("retired sockets", game.setup.retired),
     ):
@@ -65,11 +65,12 @@ def view_of(game: Game, corrected: bool = False) -> View:
         scenes=[_scene(game, board, take_out, put_in, on_turn) for board in boards],
         trails=game.trails() if game.phase != "between" or game.physical else [],
         shown_piece=game.shown_piece(),
+        comparison=game.comparison(),
         question=game.question() if game.phase == "playing" else None,
         calls=game.calls[-CALLS_SHOWN:],
         call_count=len(game.calls),
-        seated=len(game.counted),
-        total=len(game.slots) * len(boards),
+        seated=game.progress()[0],
+        total=game.progress()[1],
         result=result,
     )
 
@@ -107,6 +108,8 @@ def _instruction(game: Game, take_out: list[Spot], put_in: list[Spot]) -> str:
 def _readout(game: Game, result: Result) -> str:
     if game.phase in ("setup", "between"):
         return game.short_name
+    if game.phase == "playing" and len(game.players) == 1:
+        return str(game.progress()[0])
     if game.phase == "playing":
         return f"P{game.players.index(game.on_turn()[0]) + 1}"
     if len(game.players) == 1:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from companion.games.core.moves import Spot
+from companion.practice.coach import Memory
 from hardware.errors import InputError
 from hardware.model.board import Board, Side
 
@@ -36,6 +37,7 @@ class Player(Struct, frozen=True, omit_defaults=True):
     colour: Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
     members: Annotated[tuple[PersonName, ...], Meta(max_length=30)] = ()
     handicap: Annotated[int, Meta(ge=0, le=1000)] = 0  # pieces seated before the start
+    computer: Annotated[int, Meta(ge=0, le=3)] = 0  # the level, if the companion plays this seat
 
 
 class HouseRule(Struct, frozen=True):
@@ -68,6 +70,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     piles: dict[str, tuple[str, ...]] = {}
     sides: dict[str, Side] = {}
     bag: tuple[str, ...] = ()  # the order of the companion's draws
+    ghost: PersonName | None = None  # whose best run to race
+    memory: Memory | None = None  # what the coach knew at the start
 
 
 def players_named(names: list[str]) -> tuple[Player, ...]:
@@ -94,6 +98,11 @@ def pick_preset(board: Board, setup: Setup, count: int, rng: Random) -> list[str
     slots = [slot for slot in slots_in_play(board, setup) if slot != board.centerpiece]
     rng.shuffle(slots)
     return sorted(slots, key=lambda slot: board.piece[slot].role == "insert")[:count]
+
+
+def shuffle_bag(board: Board, setup: Setup, rng: Random) -> Setup:
+    slots = slots_in_play(board, setup)
+    return replace(setup, bag=tuple(rng.sample(slots, len(slots))))
 
 
 def deal_evenly(board: Board, setup: Setup, rng: Random) -> Setup:

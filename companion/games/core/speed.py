@@ -5,13 +5,20 @@ from typing import ClassVar
 
 from companion.games.core.game import Game, wins
 from companion.games.core.moves import Move, Spot
+from companion.games.core.setup import Setup
 from companion.games.core.view import Answer, Clock, Question
+from companion.practice.coach import Find
+from hardware.model.board import Board
 
 
 class SpeedGame(Game):
     lead_in_ms = 3000.0
     removal_counts = True
     centerpiece_last: ClassVar[bool] = True
+
+    def __init__(self, board: Board, setup: Setup) -> None:
+        super().__init__(board, setup)
+        self._tried: dict[tuple[str | None, str], list[str]] = {}  # by owner and piece
 
     def accepts(self, move: Move) -> bool:
         # A second finisher on the very same millisecond shares the win.
@@ -39,6 +46,7 @@ class SpeedGame(Game):
         reason = self.obstacle(move) or self._too_early(move.spot) or self.foul(move, owner)
         if reason is None:
             self.count(move, owner)
+            self._note_find(move, owner)
             self.say(
                 "good",
                 f"{self.board.describe(move.spot.slot)} is in"
@@ -47,9 +55,18 @@ class SpeedGame(Game):
             self.after_placement(move, owner)
         elif move.action == "pajiggle":
             self.pajiggles[owner] += 1
+            if move.piece:
+                self._tried.setdefault((owner, move.piece), []).append(move.spot.slot)
             self.say("bad", f"Pajiggle: {reason}.")
         else:
             self.say("bad", f"It does not count: {reason}.")
+
+    def _note_find(self, move: Move, owner: str | None) -> None:
+        """On a board of one's own, each new highest count is a find; seating a piece again is none."""
+        alone = len(self.players) == 1 or self.has_splits
+        if owner and alone and self.seated_on(move.board) > len(finds := self.finds[owner]):
+            clock_ms, tried = round(self.clock_ms), tuple(self._tried.pop((owner, move.spot.slot), ()))
+            finds.append(Find(move.spot.slot, clock_ms, clock_ms - (finds[-1].clock_ms if finds else 0), tried))
 
     def _too_early(self, spot: Spot) -> str | None:
         if (

@@ -6,14 +6,9 @@ with the fewest neighbours, splits what is left into groups, and remembers what 
 
 from collections.abc import Iterator, Sequence
 
+from companion.practice.position import members
+
 Triad = tuple[int, int, int]  # the first is connected to the other two
-
-
-def members(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
 
 
 class TriadPacker:

@@ -1,7 +1,7 @@
 """What the turn games share: one attempt a turn, passing, and waiting until the board matches the game."""
 
 from abc import abstractmethod
-from typing import ClassVar, Literal
+from typing import Literal
 
 from companion.games.core.game import Game, wins
 from companion.games.core.moves import Move
@@ -13,7 +13,6 @@ PASS_ROUNDS = 3
 
 class TurnGame(Game):
     takes_turns = True
-    lowest_wins: ClassVar[bool] = False
 
     def __init__(self, board: Board, setup: Setup) -> None:
         super().__init__(board, setup)

@@ -42,6 +42,13 @@ class Question(Struct, frozen=True):
     answers: list[Answer]
 
 
+class Comparison(Struct, frozen=True):
+    """The look-alike of the piece that is shown."""
+
+    piece: str
+    text: str
+
+
 class Trail(Struct, frozen=True):
     """Lines to draw between sockets: a path, a bridge, a triad or the link between two triads."""
 
@@ -96,6 +103,7 @@ class View(Struct, frozen=True):
     scenes: list[Scene]
     trails: list[Trail]
     shown_piece: str | None
+    comparison: Comparison | None
     question: Question | None
     calls: list[Call]
     call_count: int

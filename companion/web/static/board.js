@@ -84,7 +84,7 @@ export class BoardDrawing {
   }
 
   /** `lying` is what is really in each slot, where that is known better than the game knows it. */
-  draw({ slots = [], players = [], trails = [], suspects = [], retired = [], lying }) {
+  draw({ slots = [], players = [], trails = [], suspects = [], retired = [], ghosts = [], pointed = [], lying }) {
     const bySlot = new Map(slots.map((slot) => [slot.slot, slot]));
     const pieceIn = (id) => (lying ? lying[id] : bySlot.has(id) && bySlot.get(id).state !== "put-in" && (bySlot.get(id).piece ?? id));
     const filled = new Set(this.shapes.board.pieces.map((piece) => piece.id).filter(pieceIn));
@@ -103,6 +103,8 @@ export class BoardDrawing {
       const rank = suspects.findIndex((slot) => this.shapes.piece.get(slot).socket === id);
       if (rank >= 0 && marked !== "pajiggle") marks.push(this.drawMark(id, "suspect", rank + 1));
       else if (marked) marks.push(this.drawMark(id, marked, MARKS[marked]));
+      else if (pointed.includes(id)) marks.push(this.drawMark(id, "hinted", "?"));
+      else if (parts.some(({ piece }) => ghosts.includes(piece.id) && !filled.has(piece.id))) marks.push(this.drawMark(id, "ghost", "G"));
     }
     this.filled = filled;
     show(this.overlay, trails.map((trail) => this.drawTrail(trail)), marks);

@@ -21,7 +21,7 @@ export const button = (label, onclick, attributes = {}) => h("button", { type: "
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function select(label, options, chosen, onchange) {
-  const choices = Object.entries(options).map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const choices = [...(options instanceof Map ? options : Object.entries(options))].map(([value, text]) => h("option", { value, selected: value === chosen }, text));
   return h("select", { "aria-label": label, onchange: (event) => onchange(event.target.value) }, choices);
 }
 
@@ -57,6 +57,8 @@ export function openDialog(title, action) {
 }
 
 export const closeDialog = () => $("dialog").close();
+
+export const scoreText = (game, score) => (score == null ? "–" : game === "time" ? spokenTime(score) : String(score));
 
 export function spokenTime(milliseconds) {
   const hundredths = Math.floor(milliseconds / 10);

@@ -2,7 +2,7 @@ import { connect, live } from "./connection.js";
 import { $ } from "./dom.js";
 import { openMore, refreshMore } from "./more.js";
 import { openSetup } from "./setup.js";
-import { playSound } from "./sound.js";
+import { playSound, speak } from "./sound.js";
 import { drawStatus } from "./status.js";
 import { Table } from "./table.js";
 
@@ -14,9 +14,6 @@ function redraw() {
   table.draw();
   drawStatus(table);
   refreshMore();
-  const { view } = live.state;
-  const news = [view.calls.at(-1)?.text, view.instruction, view.question?.text].filter(Boolean).join(" ");
-  if ($("announcer").textContent !== news) $("announcer").textContent = news;
 }
 
 connect((type) => {
@@ -30,6 +27,7 @@ connect((type) => {
     $("timer").textContent = live.frame.timer;
     table.light();
     playSound();
+    speak();
   }
 });
 

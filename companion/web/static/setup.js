@@ -1,24 +1,37 @@
 // Choosing a game, its players and its house rules.
 import { BoardDrawing } from "./board.js";
-import { command, live } from "./connection.js";
-import { button, closeDialog, h, openDialog, select, show } from "./dom.js";
+import { command, live, request } from "./connection.js";
+import { button, closeDialog, h, openDialog, select, show, toast } from "./dom.js";
 import { gameNamed } from "./status.js";
 
+const LEVELS = { 0: "A person", 1: "Computer: easy", 2: "Computer: medium", 3: "Computer: hard" };
+
 export function openSetup(shapes) {
-  const { wish, view } = live.state;
+  const { wish, view, known_players: known } = live.state;
   const draft = structuredClone({ rules: {}, retired: [], ...wish });
   const underWay = ["playing", "between"].includes(view.phase);
   const body = openDialog("Choose a game", button(underWay ? "Stop the game and set this one up" : "Set it up", submit, { class: "primary" }));
-  const parts = { games: h("div", { class: "game-choices" }), rest: h("div", { class: "stack" }) };
+  const parts = { games: h("div", { class: "stack" }), rest: h("div", { class: "stack" }) };
   const retiring = new BoardDrawing(shapes, { onSocket: toggleRetired });
-  body.append(parts.games, parts.rest,
+  body.append(parts.games, parts.rest, h("datalist", { id: "known" }, known.map(({ name }) => h("option", { value: name }))),
     h("details", { open: draft.retired.length > 0 }, h("summary", {}, "Lost a piece? Tap its socket to leave it out."), retiring.element));
   draw();
 
   async function submit() {
-    const handicaps = gameNamed(draft.game).takes_handicaps;
-    const players = draft.players.map((player) => ({ ...player, handicap: handicaps ? player.handicap : undefined }));
-    if (await command("choose", { game: draft.game, players, rules: draft.rules, retired: draft.retired })) closeDialog();
+    const game = gameNamed(draft.game);
+    const players = draft.players.map(({ handicap, computer, ...player }) =>
+      ({ ...player, ...(game.takes_handicaps && { handicap }), ...(game.has_opponent && { computer }) }));
+    const ghost = (game.has_splits && draft.ghost) || null;
+    if (await command("choose", { game: draft.game, players, rules: draft.rules, retired: draft.retired, ghost })) closeDialog();
+  }
+
+  async function suggestHandicaps() {
+    const answer = await request(`/api/records/handicaps?${new URLSearchParams(draft.players.map(({ name }) => ["player", name]))}`);
+    if (!answer) return;
+    const unknown = draft.players.filter((player) => answer.handicaps[player.name] === null).map((player) => player.name);
+    for (const player of draft.players) player.handicap = answer.handicaps[player.name] ?? player.handicap;
+    draw();
+    toast(unknown.length ? `No finished game of Time to go by for ${unknown.join(", ")}.` : "");
   }
 
   function toggleRetired(socket) {
@@ -43,13 +56,19 @@ export function openSetup(shapes) {
   function draw() {
     const game = gameNamed(draft.game);
     const [fewest, most] = game.player_limits;
-    show(parts.games, live.hello.games.map((each) => button(each.title, () => chooseGame(each), { "aria-pressed": each === game })));
+    const choices = (practice) => h("div", { class: "game-choices" }, live.hello.games.filter((each) => each.is_practice === practice)
+      .map((each) => button(each.title, () => chooseGame(each), { "aria-pressed": each === game })));
+    show(parts.games, choices(false), h("h3", {}, "Practice"), choices(true));
     parts.rest.replaceChildren();
     show(parts.rest,
       h("p", { class: "card" }, game.how_to_play),
       h("h3", {}, "Players or teams"),
       draft.players.map((player, seat) => playerRow(game, player, seat, draft.players.length > fewest)),
-      draft.players.length < most && h("div", {}, button("Add a player", () => redrawAfter(addPlayer), { class: "small" })),
+      h("div", { class: "row" },
+        draft.players.length < most && button("Add a player", () => redrawAfter(addPlayer), { class: "small" }),
+        game.takes_handicaps && button("Suggest handicaps", suggestHandicaps, { class: "small" })),
+      game.has_splits && known.length > 0 && h("label", { class: "row" }, "Race the best run of", select("Ghost",
+        new Map([["", "Nobody"], ...known.map(({ name }) => [name, name])]), draft.ghost ?? "", (name) => (draft.ghost = name))),
       game.house_rules.length > 0 && h("h3", {}, "House rules"),
       game.house_rules.map(ruleRow));
     retiring.draw({ retired: draft.retired });
@@ -65,7 +84,10 @@ export function openSetup(shapes) {
     const colours = Object.fromEntries(Object.entries(live.hello.colours).map(([name, colour]) => [colour, name]));
     const text = (label, value, oninput, more) => h("input", { type: "text", "aria-label": `${label} ${seat + 1}`, value, oninput, ...more });
     const row = h("div", { class: "player-row", "--colour": player.colour },
-      text("Name of player", player.name, (event) => (player.name = event.target.value), { maxlength: 60 }),
+      text("Name of player", player.name, (event) => (player.name = event.target.value), {
+        maxlength: 60, list: "known", autocomplete: "off", onchange: () => takeKnown(player),
+      }),
+      game.has_opponent && select(`Who plays seat ${seat + 1}`, LEVELS, String(player.computer ?? 0), (level) => (player.computer = Number(level))),
       select(`Colour of player ${seat + 1}`, colours, player.colour, (colour) => row.style.setProperty("--colour", (player.colour = colour))),
       text("Members of team", player.members?.join(", "), (event) => {
         player.members = event.target.value.split(",").map((name) => name.trim()).filter(Boolean);
@@ -75,6 +97,15 @@ export function openSetup(shapes) {
       })),
       removable && button("✕", () => redrawAfter(() => draft.players.splice(seat, 1)), { class: "small", "aria-label": `Remove player ${seat + 1}` }));
     return row;
+  }
+
+  function takeKnown(player) {
+    const { colour, members } = known.find(({ name }) => name === player.name) ?? {};
+    if (!colour) return;
+    Object.assign(player, { members }, !draft.players.some((other) => other.colour === colour) && { colour });
+    const row = parts.rest.querySelectorAll(".player-row")[draft.players.indexOf(player)];
+    row.style.setProperty("--colour", (row.querySelector('[aria-label^="Colour"]').value = player.colour));
+    row.querySelector('[aria-label^="Members"]').value = members?.join(", ") ?? "";
   }
 
   function ruleRow({ name, label, default: usual, choices, limits }) {

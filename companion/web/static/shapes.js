@@ -28,9 +28,9 @@ export class Shapes {
   }
 
   /** One piece alone, turned so that its pose gives nothing away. With no outline, its name is all there is to go by. */
-  icon(id, colour, attributes = {}) {
+  icon(id, colour, attributes = {}, upright = false) {
     const r = this.radius;
-    const turned = svg("g", { transform: `rotate(${scramble(id) % 360})` }, this.body(id, colour));
+    const turned = svg("g", { transform: `rotate(${upright ? 0 : scramble(id) % 360})` }, this.body(id, colour));
     const name = !this.piece.get(id).outline && svg("text", { y: 3, "text-anchor": "middle", "font-size": 8, fill: "#fff" }, id);
     return svg("svg", { viewBox: `${-r} ${-r} ${2 * r} ${2 * r}`, ...attributes }, turned, name);
   }

@@ -1,9 +1,10 @@
-// The buzzer's tunes, on this screen.
+// The buzzer's tunes and the spoken calls, on this screen.
 import { live } from "./connection.js";
-import { h } from "./dom.js";
+import { $, h } from "./dom.js";
 
 let audio = null;
 let played = null;
+let spoken = null;
 
 // Browsers allow sound only after a touch or a key.
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (audio ??= new AudioContext()).resume());
@@ -29,8 +30,21 @@ export function playSound() {
   }
 }
 
+/** Aloud if that is switched on, and otherwise to a screen reader, so that the two never talk at once. */
+export function speak() {
+  const [words, number] = live.frame.speech;
+  if (number === spoken) return;
+  spoken = number;
+  if (isOn("speech", false) && window.speechSynthesis) {
+    speechSynthesis.cancel();
+    speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { lang: "en", rate: 1.15 }));
+  } else {
+    $("announcer").replaceChildren(h("span", {}, words));
+  }
+}
+
 export function soundSwitches() {
   const toggle = (name, label, usual) => h("label", { class: "row" },
     h("input", { type: "checkbox", checked: isOn(name, usual), onchange: (event) => localStorage.setItem(name, event.target.checked) }), label);
-  return toggle("tones", "Play tones", true);
+  return [toggle("tones", "Play tones", true), toggle("speech", "Speak the calls", false)];
 }

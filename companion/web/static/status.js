@@ -1,6 +1,7 @@
 // Everything around the board: words, players, buttons, calls and results.
 import { command, gesture, live } from "./connection.js";
-import { $, button, h, plural, show, spokenTime } from "./dom.js";
+import { $, button, h, plural, scoreText, show } from "./dom.js";
+import { drawPace } from "./pace.js";
 import { openReplay } from "./replay.js";
 
 const PILE_SHOWN = 6;
@@ -14,9 +15,13 @@ export function drawStatus(table) {
   $("table").classList.toggle("finished", view.phase === "finished" && !guide);
   $("headline").textContent = headline;
   $("headline").classList.toggle("long", headline.length > 28);
-  $("instruction").textContent = step?.text ?? (view.instruction || nudge(table));
+  $("instruction").textContent = step?.text ?? (view.instruction || view.comparison?.text || nudge(table));
   const piece = step ? step.piece : view.shown_piece;
-  show($("wanted-piece"), piece && table.shapes.icon(piece, null, { role: "img", "aria-label": table.shapes.label(piece) }));
+  const other = !guide && view.comparison?.piece;
+  const figure = (id, caption) => h("figure", {}, table.shapes.icon(id, "#ffc933", { role: "img", "aria-label": table.shapes.label(id) }, Boolean(other)),
+    other && h("figcaption", {}, caption));
+  show($("wanted-piece"), piece && figure(piece, "This one"), other && figure(other, "Not this"));
+  drawPace(guide ? null : live.state.pace, view);
   const [bar, count] = $("progress").children;
   Object.assign(bar, { max: view.total, value: view.seated });
   count.textContent = `${view.seated} of ${view.total} · ${plural(view.result.pajiggles, "Pajiggle")}`;
@@ -36,6 +41,7 @@ function nudge(table) {
   const { view, wants_draw: wantsDraw } = live.state;
   if (table.correcting) return "Tap the socket to correct.";
   if (view.phase === "playing" && wantsDraw) return "Press Draw when you are ready.";
+  if (view.phase === "finished" && live.state.pace?.record) return "A new personal best!";
   if (view.phase === "finished") return view.result.marks.length ? `Marked: ${view.result.marks.join(", ")}.` : "";
   if (view.phase !== "playing") return "Press Start when you are ready.";
   if (!table.playsHere || view.paused || view.seated > 2) return "";
@@ -79,8 +85,9 @@ function gameControls(table) {
     ];
   }
   if (view.paused) return [act("Resume", "resume", { class: "primary" }), undo, correct, act("Stop the game", "stop")];
-  const label = { pass: "Pass", call: "Pajaggle!", hint: "Fits nowhere" }[select];
-  return [wantsDraw && act("Draw", "draw", { class: "primary" }), act("Pause", "pause"), watch || [act(label, select), undo, correct]];
+  const game = gameNamed(view.game);
+  const label = { pass: "Pass", call: "Pajaggle!", hint: game.is_drill ? "Hint" : "Fits nowhere" }[select];
+  return [wantsDraw && act("Draw", "draw", { class: "primary" }), act("Pause", "pause"), watch || [act(label, select), game.has_opponent && act("Hint", "hint"), undo, correct]];
 }
 
 const caller = (table) => (table.playsHere ? table.player.name : null);
@@ -100,9 +107,8 @@ function guideControls(step) {
 }
 
 function recentRow({ id, game, played_at: playedAt, source, result }) {
-  const score = (name) => (result.scores[name] === null ? "–" : game === "time" ? spokenTime(result.scores[name]) : result.scores[name]);
   const names = Object.keys(result.scores);
-  const scores = names.map((name) => `${name} ${score(name)}${names.length > 1 && result.winners.includes(name) ? " ★" : ""}`);
+  const scores = names.map((name) => `${name} ${scoreText(game, result.scores[name])}${names.length > 1 && result.winners.includes(name) ? " ★" : ""}`);
   const when = new Date(playedAt).toLocaleString([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   const notes = [gameNamed(game)?.title ?? game, plural(result.pajiggles, "Pajiggle"), source !== "sensed" && source, ...result.marks, when];
   return h("li", {}, h("span", {}, h("b", {}, scores.join(" · ")), h("small", {}, notes.filter(Boolean).join(" · "))),

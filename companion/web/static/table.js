@@ -45,7 +45,7 @@ export class Table {
   }
 
   draw() {
-    const { view, setup, suspects, guide } = live.state;
+    const { view, setup, suspects, guide, pace } = live.state;
     this.keepDrawings(guide ? 1 : view.scenes.length);
     this.drawings.forEach((drawing, index) => {
       const board = this.trayOf(index);
@@ -53,7 +53,8 @@ export class Table {
       drawing.draw(guide ? { lying } : {
         slots: view.slots.filter((slot) => slot.board === board),
         suspects: suspects.filter((spot) => spot[0] === board).map((spot) => spot[1]),
-        players: view.players, trails: view.trails, retired: setup.retired, lying,
+        players: view.players, trails: view.trails, retired: setup.retired, ghosts: pace?.ghost_slots, lying,
+        pointed: Object.entries(view.scenes[board].lights).filter(([, light]) => light.point && view.phase === "playing").map(([socket]) => socket),
       });
       drawing.element.classList.toggle("lifted", Boolean(live.frame.sim?.lifted.includes(board)));
       drawing.element.parentElement.classList.toggle("chosen", index === this.shownBoard);
@@ -95,7 +96,7 @@ export class Table {
     const gone = new Set(sharesBoards
       ? view.slots.filter((slot) => slot.owner === name).map((slot) => slot.slot)
       : Object.keys(here).filter((slot) => !severalSets || here[slot] === slot).map((slot) => here[slot]));
-    const dealt = view.phase === "playing" && (setup.piles || setup.bag) ? [view.shown_piece, ...pile] : null;
+    const dealt = view.phase === "playing" && pile ? [view.shown_piece, ...pile] : null;
     return this.shapes.board.pieces
       .filter((piece) => !gone.has(piece.id) && !setup.retired?.includes(piece.socket) && (dealt?.includes(piece.id) ?? true))
       .map((piece) => piece.id);

@@ -1,0 +1,58 @@
+"""The stored records: exports, backups and players."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from companion.cli.options import FILE
+
+if TYPE_CHECKING:
+    from companion.records.exports import ExportFormat
+
+
+@click.command()
+@click.option("--format", "kind", type=click.Choice(["csv", "json", "lss"], case_sensitive=False), required=True)
+@click.option("--output", type=FILE, required=True)
+@click.option("--player", help="Only this player's runs.")
+@click.option("--category", help='Only runs of this category, such as "clean" or "tapped".')
+@click.option("--simulated", is_flag=True, help="The simulated records, in place of the real ones.")
+def export(kind: "ExportFormat", output: Path, player: str | None, category: str | None, simulated: bool) -> None:
+    """Write the records as CSV, JSON or LiveSplit splits."""
+    from companion.records import exports
+    from companion.records.store import Store, records_path
+    from companion.service.settings import data_folder
+    from hardware.files import about, replacing
+
+    with closing(Store(records_path(data_folder(), simulated))) as store:
+        content = exports.export(store, kind, player, category)
+    with replacing(output) as file, about(output):
+        file.write(content)
+
+
+@click.command()
+@click.option("--output", type=FILE, required=True, help="The zip file to write.")
+def backup(output: Path) -> None:
+    """Save records, settings and calibrations in one file."""
+    from companion.records.backups import write_backup
+    from companion.service.settings import data_folder
+    from hardware.files import about, replacing
+
+    with replacing(output) as file, about(output):
+        write_backup(data_folder(), file)
+
+
+@click.command()
+@click.argument("backup_file", metavar="BACKUP", type=FILE)
+def restore(backup_file: Path) -> None:
+    """Put a BACKUP in the place of what is stored now, which is backed up first."""
+    from companion.records.backups import restore_backup
+    from companion.service.settings import data_folder, sole_instance
+
+    folder = data_folder()
+    with sole_instance(folder, simulated=False), sole_instance(folder, simulated=True):
+        click.echo(f"Restored. What was there before is in {restore_backup(folder, backup_file)}.")
+
+
+COMMANDS = (export, backup, restore)

@@ -1,0 +1,78 @@
+from companion.games.core.game import plural
+from companion.games.core.moves import Move
+from companion.games.core.setup import Setup
+from companion.games.core.speed import SpeedGame
+from companion.games.core.view import Clock
+from hardware.model.board import Board
+from hardware.model.lights import BLUE, Light
+
+HELP_MS = 5000
+
+
+class FreePlay(SpeedGame):
+    name = "free-play"
+    title = "Free Play"
+    short_name = "FrEE"
+    menu_order = 20
+    how_to_play = (
+        "Fill the board at your own pace, in any order. If you Pajiggle, or hold a piece still on the wrong rim, the "
+        "socket where it belongs lights up."
+    )
+    score_unit = "pieces seated"
+    player_limits = (1, 1)
+    is_practice = True
+    watches_rims = True
+    lead_in_ms = 0.0
+    centerpiece_last = False
+
+    def __init__(self, board: Board, setup: Setup) -> None:
+        super().__init__(board, setup)
+        self._homes: list[str] = []
+        self._help_ends_ms: float | None = None
+
+    def play(self, move: Move) -> None:
+        super().play(move)
+        if move.action in ("rim", "pajiggle") and move.piece:
+            self._help(move.piece, move.spot.slot)
+
+    def _help(self, piece_id: str, slot: str) -> None:
+        """Sensors know only a magnet's strength, so a piece of another family could be any with that magnet."""
+        piece = self.board.piece[piece_id]
+        candidates = [piece]
+        if piece.family != self.board.piece[slot].family:
+            candidates = [
+                other for other in self.board.pieces if (other.magnet, other.circle) == (piece.magnet, piece.circle)
+            ]
+        self._homes = [
+            other.socket for other in candidates if other.id in self.slots and (0, other.id) not in self.counted
+        ]
+        if self._homes:
+            self._help_ends_ms = self.clock_ms + HELP_MS
+            self.say(
+                "note", f"Try {' or '.join(self._homes)}." if len(self._homes) <= 4 else "Try one of the lit sockets."
+            )
+
+    def after_placement(self, move: Move, owner: str | None) -> None:
+        self.time_up()
+        if self.is_complete(0):
+            self.finish(
+                self.players, f"Pajaggle! The board is full, with {plural(self.pajiggles.total(), 'Pajiggle')}."
+            )
+
+    def deadline(self) -> float | None:
+        return self._help_ends_ms
+
+    def time_up(self) -> None:
+        self._homes, self._help_ends_ms = [], None
+
+    def lights(self, board: int) -> dict[str, Light]:
+        return dict.fromkeys(self._homes, Light((BLUE,), point=True))
+
+    def scores(self) -> dict[str, int | None]:
+        return {self.players[0]: len(self.counted)}
+
+    def detail(self, player: str) -> str:
+        return f"{len(self.counted)} of {len(self.slots)}"
+
+    def clock(self) -> Clock | None:
+        return None

@@ -1,0 +1,130 @@
+"""The records as CSV, JSON and LiveSplit splits."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Literal
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import msgspec
+
+from companion.records.runs import Kind, split_names
+from companion.records.statistics import best_of, kind_with
+from companion.records.store import Store
+from companion.referee.log_rows import as_text
+from hardware.errors import InputError
+
+FORMAT = 1
+ExportFormat = Literal["csv", "json", "lss"]
+COLUMNS = (
+    "played_at",
+    "player",
+    "game",
+    "variant",
+    "board",
+    "category",
+    "finished",
+    "score",
+    "won",
+    "pajiggles",
+    "splits_ms",
+    "game_id",
+)
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def export(store: Store, kind: ExportFormat, player: str | None, category: str | None) -> bytes:
+    if kind == "lss":
+        return _livesplit(store, player, category)
+    rows = _rows(store, player, category)
+    if kind == "json":
+        return msgspec.json.encode({"format": FORMAT, "runs": [dict(zip(COLUMNS, row, strict=True)) for row in rows]})
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for *facts, splits, game_id in rows:
+        cells = (as_text(fact) if isinstance(fact, str) else fact for fact in facts)
+        writer.writerow([*cells, " ".join(map(str, splits)), game_id])  # type: ignore[call-overload]
+    return text.getvalue().encode("utf-8-sig")  # the mark tells spreadsheets the encoding
+
+
+def _rows(store: Store, player: str | None, category: str | None) -> Iterator[tuple[object, ...]]:
+    boards = dict(store.db.execute("SELECT layout, name FROM boards ORDER BY rowid"))
+    rows = store.db.execute(
+        "SELECT json_extract(summary, '$.played_at'), players.name, kinds.game, variant, layout, category, score, won, "
+        "pajiggles, splits, games.id FROM runs JOIN players ON player = players.id JOIN kinds ON kind = kinds.id "
+        "JOIN games ON runs.game = games.number WHERE ifnull(player = ?, 1) AND ifnull(category = ?, 1) "
+        "ORDER BY runs.game, runs.id",
+        (store.roster.id_of(player) if player else None, category),
+    )
+    for played_at, name, game, variant, layout, found, score, won, pajiggles, splits, game_id in rows:
+        outcome = (score is not None, score, bool(won), pajiggles, msgspec.json.decode(splits))
+        yield (played_at, name, game, variant, boards[layout], found, *outcome, game_id)
+
+
+def _livesplit(store: Store, name: str | None, category: str | None) -> bytes:
+    """One player's games of Time, of one kind: a file has one personal best."""
+    player, name, kind_id, kind = _choose_runs(store, name, category)
+    board, best = store.board_with(kind.layout), best_of(store, player, kind_id)
+    query = "SELECT played_at, score, splits FROM runs WHERE player = ? AND kind = ? ORDER BY game"
+    runs = [
+        (at, score, msgspec.json.decode(splits)) for at, score, splits in store.db.execute(query, (player, kind_id))
+    ]
+    root = Element("Run", version="1.7.0")
+    SubElement(root, "GameIcon")
+    SubElement(root, "GameName").text = "Pajaggle"
+    SubElement(root, "CategoryName").text = NOT_IN_XML.sub("", f"Time, {board.name}, {kind.category}: {name}")
+    SubElement(root, "Offset").text = "00:00:00"
+    SubElement(root, "AttemptCount").text = str(len(runs))
+    attempts = SubElement(root, "AttemptHistory")
+    for number, (played_at, score, _) in enumerate(runs, start=1):
+        started = datetime.fromtimestamp(played_at, UTC).strftime("%m/%d/%Y %H:%M:%S")
+        _time(SubElement(attempts, "Attempt", id=str(number), started=started, isStartedSynced="False"), score)
+    segments = SubElement(root, "Segments")
+    counts = split_names(len(board.pieces))
+    lengths = [[end - start for start, end in pairwise((0, *splits))] for _, _, splits in runs]
+    for index, count in enumerate(counts[: len(best.splits)] if best else counts):
+        segment = SubElement(segments, "Segment")
+        SubElement(segment, "Name").text = f"{count} pieces"
+        SubElement(segment, "Icon")
+        _time(
+            SubElement(SubElement(segment, "SplitTimes"), "SplitTime", name="Personal Best"),
+            best.splits[index] if best else None,
+        )
+        times = {number: run[index] for number, run in enumerate(lengths, start=1) if index < len(run)}
+        _time(SubElement(segment, "BestSegmentTime"), min(times.values(), default=None))
+        history = SubElement(segment, "SegmentHistory")
+        for number, milliseconds in times.items():
+            _time(SubElement(history, "Time", id=str(number)), milliseconds)
+    SubElement(root, "AutoSplitterSettings")
+    indent(root)
+    content: bytes = tostring(root, encoding="UTF-8", xml_declaration=True)
+    return content
+
+
+def _choose_runs(store: Store, name: str | None, category: str | None) -> tuple[int, str, int, Kind]:
+    """Of the board that the player used last: the plainest category that has runs, unless one is named."""
+    found = store.db.execute(
+        "SELECT player, players.name, kind, category, layout, max(runs.game) FROM runs JOIN kinds ON kind = kinds.id "
+        "JOIN players ON player = players.id WHERE kinds.game = 'time' AND ifnull(player = ?, 1) "
+        "AND ifnull(category = ?, 1) GROUP BY player, kind ORDER BY 6 DESC",
+        (store.roster.id_of(name) if name else None, category),
+    ).fetchall()
+    if not found:
+        raise InputError("there is no such game of Time to export")
+    if len(names := sorted({row[1] for row in found})) > 1:
+        raise InputError(f"a LiveSplit file holds one player; choose with --player among {', '.join(names[:8])}")
+    plainest = {"clean": 0, "tapped": 1, "simulated": 1}
+    chosen = min((row for row in found if row[4] == found[0][4]), key=lambda row: plainest.get(row[3], 2))
+    return chosen[0], chosen[1], chosen[2], kind_with(store, chosen[2])
+
+
+def _time(parent: Element, milliseconds: int | None) -> None:
+    if milliseconds is not None:
+        seconds, fraction = divmod(milliseconds, 1000)
+        SubElement(
+            parent, "RealTime"
+        ).text = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{fraction:03}0000"

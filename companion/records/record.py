@@ -1,0 +1,59 @@
+"""A game as it is stored."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from companion.games.core.moves import Move
+from companion.games.core.setup import Setup
+from companion.games.core.view import Result
+from companion.records.runs import Run
+from companion.referee.match import Match
+from hardware.model.board import Board
+
+Source = Literal["sensed", "tapped", "simulated"]
+
+
+class Summary(Struct, frozen=True):
+    id: str
+    played_at: str
+    source: Source
+    setup: Setup
+    result: Result
+
+    def renamed(self, names: Mapping[str, str]) -> "Summary":
+        setup, result = self.setup, self.result
+        return replace(
+            self,
+            setup=replace(
+                setup,
+                players=tuple(replace(player, name=names[player.name]) for player in setup.players),
+                piles={names[name]: pile for name, pile in setup.piles.items()},
+                sides={names[name]: side for name, side in setup.sides.items()},
+            ),
+            result=replace(
+                result,
+                scores={names[name]: score for name, score in result.scores.items()},
+                winners=[names[name] for name in result.winners],
+            ),
+        )
+
+
+class Record(Struct, frozen=True):
+    summary: Summary
+    board: Board
+    journal: tuple[Move, ...]
+    over: bool
+    runs: tuple[Run, ...] = ()
+
+    def match(self) -> Match:
+        return Match(self.board, self.summary.setup, self.journal)
+
+    def renamed(self, names: Mapping[str, str]) -> "Record":
+        journal = tuple(
+            replace(move, player=move.player and names[move.player], owner=move.owner and names[move.owner])
+            for move in self.journal
+        )
+        return replace(self, summary=self.summary.renamed(names), journal=journal)

@@ -1,0 +1,77 @@
+"""One player's part in one game, in the form that statistics need."""
+
+from typing import NamedTuple
+
+from companion.games.core.game import Game
+from companion.games.core.setup import Setup
+from companion.games.core.view import Result
+from companion.practice.coach import Find
+
+SPLIT_EVERY = 10
+# The first mark that applies names the category. Stopping early makes a run unfinished, not another kind of run.
+CATEGORIES = {
+    "hinted": "hinted",
+    "corrected": "corrected",
+    "handicapped": "handicapped",
+    "retired sockets": "handicapped",
+    "interrupted": "interrupted",
+    "paused": "interrupted",
+}
+UNRANKED_RULES = ("boards", "practice")
+
+
+class Kind(NamedTuple):
+    """Runs of one kind can be compared."""
+
+    game: str
+    layout: str
+    variant: str
+    category: str
+
+
+class Run(NamedTuple):
+    kind: Kind
+    seat: int
+    score: int | None  # None unless finished
+    won: bool
+    pajiggles: int
+    finds: tuple[Find, ...]
+    splits: tuple[int, ...]
+
+
+def category_of(source: str, marks: list[str]) -> str:
+    blemish = next((category for mark, category in CATEGORIES.items() if mark in marks), None)
+    return ", ".join(filter(None, [source if source != "sensed" else None, blemish])) or "clean"
+
+
+def variant_of(game: type[Game], setup: Setup) -> str:
+    changed = [rule for rule in game.house_rules if game.rule_in(setup, rule.name) != rule.default]
+    return " ".join(
+        f"{rule.name}={setup.rules[rule.name]}".lower() for rule in changed if rule.name not in UNRANKED_RULES
+    )
+
+
+def splits_of(finds: tuple[Find, ...] | list[Find], pieces: int) -> tuple[int, ...]:
+    """The clock at every tenth piece and at the last."""
+    return tuple(find.clock_ms for count, find in enumerate(finds, 1) if count % SPLIT_EVERY == 0 or count == pieces)
+
+
+def split_names(pieces: int) -> list[int]:
+    return [*range(SPLIT_EVERY, pieces, SPLIT_EVERY), pieces]
+
+
+def runs_of(game: Game, result: Result, source: str) -> tuple[Run, ...]:
+    kind = Kind(game.name, game.board.layout_key, variant_of(type(game), game.setup), category_of(source, result.marks))
+    return tuple(
+        Run(
+            kind,
+            seat,
+            result.scores[player.name] if game.has_result(player.name) else None,
+            player.name in result.winners and len(game.players) > 1,
+            game.pajiggles[player.name],
+            tuple(game.finds[player.name]),
+            splits_of(game.finds[player.name], len(game.slots)) if game.has_splits else (),
+        )
+        for seat, player in enumerate(game.setup.players)
+        if not player.computer
+    )

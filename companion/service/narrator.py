@@ -1,0 +1,65 @@
+"""What to say aloud, so that one can play without looking. The page and the Pi's own voice say the same."""
+
+from companion.games.core.game import spoken_time
+from companion.games.core.view import Call, View
+from companion.service.pace import Pace
+from hardware.model.board import Board
+
+
+class Narrator:
+    """Each topic is spoken when its words change."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._said: dict[str, object] = {}
+        self._latest: tuple[int, list[Call]] = (0, [])
+        self._calls = ""
+        self.speech: tuple[str, int] = ("", 0)  # the latest words, and how many times there have been new ones
+
+    def say(self, **topics: object) -> None:
+        """A topic is its words, or a tuple that starts with them, when the same words can be news again."""
+        news = [words for topic, words in topics.items() if words and words != self._said.get(topic)]
+        self._said |= topics
+        texts = [str(words[0] if isinstance(words, tuple) else words) for words in news]
+        if text := " ".join(text if text[-1] in ".!?" else f"{text}." for text in dict.fromkeys(texts) if text):
+            self.speech = (text, self.speech[1] + 1)
+
+    def tell(self, view: View, pace: Pace | None, quick: bool, notices: list[str], answer_shown: int) -> None:
+        """In a `quick` game a piece that goes in gets only the count: there is no time for more."""
+        latest = (view.call_count, view.calls[-1:])
+        if latest != self._latest:
+            fresh = view.calls[-max(view.call_count - self._latest[0], 1) :]
+            self._calls = " ".join(f"{view.seated}." if quick and call.tone == "good" else call.text for call in fresh)
+            self._latest = latest
+        piece = self._board.piece.get(view.shown_piece or "")
+        self.say(
+            calls=(self._calls, latest),
+            pace=_split_words(pace),
+            headline=_headline_words(view, quick),
+            piece=piece and piece.label and piece.label not in self._calls and f"The {piece.label}",
+            instruction=view.instruction,
+            question=view.question and f"{view.question.text} {view.question.answers[answer_shown].label}?",
+            notices=" ".join(notices),
+        )
+
+
+def _headline_words(view: View, quick: bool) -> str:
+    if view.phase == "setup" and not view.calls:
+        return f"{view.headline}, for {', '.join(player.name for player in view.players)}"
+    return view.headline if view.phase == "playing" and (view.paused or not quick) else ""
+
+
+def _split_words(pace: Pace | None) -> str:
+    done = [split for split in pace.splits if split.time_ms is not None] if pace else []
+    if not (pace and done):
+        return ""
+    if pace.record:
+        return "A new personal best!"
+    split = done[-1]
+    if split.best_ms is None or split.time_ms is None:
+        return f"{split.pieces} in {spoken_time(split.time_ms or 0)}"
+    seconds = (split.time_ms - split.best_ms) / 1000
+    return (
+        f"{abs(seconds):.1f} seconds {'behind' if seconds > 0 else 'ahead'} at {split.pieces}"
+        + ", a best segment" * split.best_segment
+    )

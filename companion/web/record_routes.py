@@ -1,0 +1,138 @@
+"""The routes behind the records page. Their queries run on the store's worker, never on the referee's thread."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from aiohttp import web
+from msgspec import Meta, Struct
+
+from companion.games import all_games
+from companion.records import statistics
+from companion.records.exports import ExportFormat, export
+from companion.records.roster import Roster, name_key
+from companion.records.runs import split_names
+from companion.records.store import Store
+from companion.service.service import Service
+from companion.web.replies import STATIC, download, json_response
+from hardware.errors import InputError
+
+Answer = TypeVar("Answer")
+Whole = Annotated[int, Meta(ge=0, lt=2**62)]
+LISTED_PLAYERS = 200
+
+
+class Query(Struct, frozen=True):
+    kind: Whole = 0
+    since: Whole = 0
+    player: str = ""
+    category: str = ""
+    format: ExportFormat = "csv"
+
+
+class RosterChange(Struct, frozen=True, forbid_unknown_fields=True):
+    do: Literal["rename", "merge", "delete"]
+    name: str
+    to: str = ""
+
+    def __call__(self, roster: Roster) -> None:
+        if self.do == "delete":
+            roster.delete(self.name)
+        else:
+            (roster.rename if self.do == "rename" else roster.merge)(self.name, self.to)
+
+
+class RecordRoutes:
+    def __init__(self, service: Service, folder: Path) -> None:
+        self._service, self._folder = service, folder
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/records", self._page),
+            web.get("/api/records/kinds", self._kinds),
+            web.get("/api/records/leaderboard", self._leaderboard),
+            web.get("/api/records/profile", self._profile),
+            web.get("/api/records/players", self._players),
+            web.post("/api/records/players", self._change_player),
+            web.get("/api/records/handicaps", self._handicaps),
+            web.get("/api/records/export", self._export),
+            web.get("/api/records/backup", self._backup),
+        ]
+
+    async def _ask(self, question: Callable[[Store], Answer]) -> Answer:
+        return await asyncio.wrap_future(self._service.keeper.ask(question))
+
+    async def _page(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / "records.html")
+
+    async def _kinds(self, request: web.Request) -> web.Response:
+        games = {
+            name: {"title": game.title, "unit": game.score_unit, "solo": game.player_limits[0] == 1}
+            for name, game in all_games().items()
+        }
+        simulated = self._service.table.source == "simulated"
+        return json_response({"kinds": await self._ask(statistics.kinds), "games": games, "simulated": simulated})
+
+    async def _leaderboard(self, request: web.Request) -> web.Response:
+        query = _query(request)
+        return json_response(await self._ask(lambda store: statistics.leaderboard(store, query.kind, query.since)))
+
+    async def _profile(self, request: web.Request) -> web.Response:
+        query = _query(request)
+
+        def gather(store: Store) -> dict[str, object]:
+            board = store.board_with(statistics.kind_with(store, query.kind).layout)
+            profile = statistics.profile(store, query.player, query.kind)
+            return {"profile": profile, "board": board, "split_names": split_names(len(board.pieces))}
+
+        return json_response(await self._ask(gather))
+
+    async def _players(self, request: web.Request) -> web.Response:
+        return json_response(
+            await self._ask(lambda store: store.roster.players(LISTED_PLAYERS, _query(request).player))
+        )
+
+    async def _change_player(self, request: web.Request) -> web.Response:
+        change, table = msgspec.json.decode(await request.read(), type=RosterChange), self._service.table
+        if table.under_way and name_key(change.name) in map(name_key, table.game.players):
+            raise InputError(f"{change.name} is playing; finish or stop the game first.")
+        await asyncio.wrap_future(self._service.keeper.change_roster(change))
+        table.rename_player(change.name, " ".join(change.to.split()) if change.do != "delete" else None)
+        return json_response({})
+
+    async def _handicaps(self, request: web.Request) -> web.Response:
+        names, layout = request.query.getall("player", [])[:8], self._service.table.board.layout_key
+        return json_response(
+            {"handicaps": await self._ask(lambda store: statistics.suggested_handicaps(store, names, layout))}
+        )
+
+    async def _export(self, request: web.Request) -> web.Response:
+        query = _query(request)
+
+        def write(store: Store) -> bytes:
+            return export(store, query.format, query.player or None, query.category or None)
+
+        def write_aside(path: Path) -> bytes:
+            with closing(Store(path)) as store:  # a long export must not keep games from being saved
+                return write(store)
+
+        path = await self._ask(lambda store: store.path)
+        return download(
+            await (asyncio.to_thread(write_aside, path) if path else self._ask(write)), f"pajaggle.{query.format}"
+        )
+
+    async def _backup(self, request: web.Request) -> web.Response:
+        from companion.records.backups import write_backup
+
+        file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115 - the response closes it
+        await asyncio.to_thread(write_backup, self._folder, file)
+        file.seek(0)
+        return download(file, "pajaggle-backup.zip")
+
+
+def _query(request: web.Request) -> Query:
+    return msgspec.convert(dict(request.query), Query, strict=False)

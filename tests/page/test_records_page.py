@@ -1,0 +1,68 @@
+import pytest
+from playwright.async_api import expect
+
+from companion.records.store import Store
+from tests.records.history import keep, time_run
+
+NAMES = ["=1+1", "<b>", "Zoë"]
+
+
+@pytest.fixture
+def store():
+    store = Store(None)
+    for place, name in enumerate(NAMES):
+        for run in range(6):
+            keep(store, time_run(name, 20 + 10 * place - run, 10, 1, slow="F2"), "simulated")
+    return store
+
+
+async def test_leaderboard_profile_and_television_view_keep_names_as_text(visit, store):
+    visitor = await visit(tray="none", store=store)
+    page = visitor.page
+    await expect(page.locator("#recent b").first).to_contain_text("Zoë")
+    await page.get_by_role("link", name="Records").click()
+    await expect(page.locator("#leaders a")).to_have_text(NAMES)
+    await page.get_by_role("link", name="<b>").click()
+    await expect(page.locator("#profile h2")).to_have_text("<b>")
+    await expect(page.locator(".tiles dd")).to_have_text(["41.00 s", "41.00 s", "43.00 s", "–", "6 of 6", "0.0"])  # noqa: RUF001
+    await expect(page.locator(".chart .run")).to_have_count(6)
+    await expect(page.locator(".heat")).to_have_text(["+3.3"])
+    await page.get_by_role("link", name="Television view").click()
+    await expect(page.locator(".television #leaders a")).to_have_text(NAMES)
+
+
+async def test_players_are_renamed_merged_deleted_and_exported_on_the_page(visit, store):
+    visitor = await visit(tray="none", store=store)
+    page = visitor.page
+    page.on("dialog", lambda dialog: dialog.accept())
+    await page.get_by_role("link", name="Records").click()
+    await visitor.button("Players").click()
+    await visitor.button("Change Zoë").click()
+    await page.get_by_label("New name").fill("Zoë & co")
+    await visitor.button("Rename").click()
+    await visitor.button("Change <b>").click()
+    await page.get_by_label("The player to merge into").select_option("Zoë & co")
+    await visitor.button("Merge").click()
+    await expect(page.locator(".roster li")).to_have_count(2)
+    await visitor.button("Change =1+1").click()
+    await visitor.button("Delete").click()
+    await expect(page.locator("#leaders a")).to_have_text(["Zoë & co"])
+    assert visitor.game.players == ["Zoë & co"]
+    await visitor.button("Close").click()
+    await visitor.button("Export").click()
+    async with page.expect_download() as download:
+        await page.get_by_role("link", name="CSV").click()
+    assert (await (await download.value).path()).read_text("utf-8").count("Zoë & co") == 12
+
+
+async def test_handicaps_are_suggested_and_calls_are_spoken(visit, store):
+    visitor = await visit(tray="none", store=store)
+    page = visitor.page
+    await visitor.button("Games").click()
+    await visitor.button("Tournament").click()
+    await page.get_by_label("Name of player 2").fill("=1+1")
+    await visitor.button("Suggest handicaps").click()
+    await expect(page.get_by_label("Handicap").first).to_have_value("5")
+    await page.evaluate("localStorage.speech = true; speechSynthesis.speak = (it) => (document.title = it.text); 0")
+    await visitor.press("Set it up")
+    await expect(page).to_have_title("Tournament, for Zoë, =1+1.")

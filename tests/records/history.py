@@ -1,0 +1,42 @@
+"""Makes stored games without playing them on a tray."""
+
+from itertools import accumulate
+from uuid import uuid4
+
+from companion.games.core.setup import players_named
+from companion.records.record import Record, Summary
+from companion.records.runs import runs_of
+from tests.boards import SMALL
+from tests.games.story import Story
+
+ORDER = sorted(SMALL.piece, key="E3".__eq__)
+
+
+def keep(store, story, source="sensed", played_at="2027-01-02T12:00:00+00:00"):
+    summary = Summary(uuid4().hex, played_at, source, story.match.setup, story.result)
+    store.save(
+        Record(summary, story.match.board, tuple(story.match.journal), True, runs_of(story.game, story.result, source))
+    )
+    return summary.id
+
+
+def time_run(name, *segments_s, slow=None, muddle=None, rules=None):
+    """21 pieces in segments of ten, ten and one. Fewer segments make a stopped run."""
+    story = Story("time", SMALL, players_named([name]), rules)
+    gaps = [
+        1000 * seconds / count for seconds, count in zip(segments_s, (10, 10, 1), strict=False) for _ in range(count)
+    ]
+    gaps = [gap + 5000 * (slot == slow) for slot, gap in zip(ORDER, gaps, strict=False)]
+    if muddle:
+        story.do("pajiggle", muddle[1], at=1, piece=muddle[0])
+        story.do("remove", muddle[1], at=2)
+    for slot, t_ms in zip(ORDER, accumulate(gaps), strict=False):
+        story.do("place", slot, at=round(t_ms))
+    story.do("stop")
+    return story
+
+
+def triad_win(winner, loser):
+    story = Story("triad", SMALL, players_named([winner, loser]))
+    story.place("D1 - D2 - E1 - - - - - -")
+    return story
