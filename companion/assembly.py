@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from companion.records.store import Store, records_path
+from companion.records.store import Store
 from companion.service.devices import Device, failure
 from companion.service.keeper import Keeper
 from companion.service.opponent import Opponent
@@ -20,6 +19,7 @@ from companion.service.shelf import Shelf
 from companion.service.table import Clocks, Table
 from companion.service.trays import HallTray, ReedTray, Tray
 from companion.service.workers import InlineWorker, MakeWorker, process_worker, thread_worker
+from companion.system import host
 from firmware_bridge.switchboard import Switchboard, usb_picos
 from hardware.drivers.buses import Buses, PiBuses
 from hardware.drivers.buttons import Buttons
@@ -53,23 +53,25 @@ class Ground(NamedTuple):
     shelf: Shelf
     rng: Random
     simulated: bool
+    power_off: Callable[[], None]
 
 
 def system_clocks() -> Clocks:
-    return Clocks(lambda: time.perf_counter() * 1000, lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    return Clocks(lambda: time.perf_counter() * 1000, host.knows_the_date)
 
 
-def real_ground(board: Board, settings: Settings, folder: Path) -> Ground:
+def real_ground(board: Board, settings: Settings, folder: Path, store: Store) -> Ground:
     return Ground(
         buses=PiBuses(settings.panel.gpio, folder),
         serial_devices=(lambda: settings.tray.ports) if settings.tray.ports else usb_picos,
         clocks=system_clocks(),
         make_worker=thread_worker,
         make_thinker=process_worker,
-        store=Store(records_path(folder, simulated=False)),
+        store=store,
         shelf=Shelf(folder / "calibrations", board),
         rng=Random(),
         simulated=False,
+        power_off=host.power_off,
     )
 
 
@@ -94,7 +96,7 @@ def assemble(board: Board, settings: Settings, ground: Ground) -> Service:
     service.closers.append(opponent.close)
     if panel.buttons:
         try:
-            service.pollers.append(Panel(service, Buttons(buses.pin_factory, now_ms)).poll)
+            service.pollers.append(Panel(service, Buttons(buses.pin_factory, now_ms), ground.power_off).poll)
         except Exception as error:  # noqa: BLE001 - each GPIO back end fails in its own way
             service.standing_problems.append(failure("buttons", error, GPIO_REMEDY))
     return service

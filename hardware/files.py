@@ -77,8 +77,11 @@ def load_board(path: Path | None) -> Board:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file so that a crash at any moment leaves either the old content or the new."""
+def replacing(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
+    """Write a file so that a crash at any moment leaves either the old content or the new.
+
+    Without a `mode`, only its owner can read it.
+    """
     with about(path):
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
@@ -87,15 +90,22 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             with about(path):
                 file.flush()
                 os.fsync(descriptor)
+        if mode is not None:
+            with suppress(OSError):  # the Pi's boot partition has no modes
+                Path(draft).chmod(mode)
         with about(path):
             Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
 
 
+def to_json_text(content: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(content), indent=1).decode() + "\n"
+
+
 def write_json(path: Path, content: object) -> None:
     with replacing(path) as file, about(path):
-        file.write(msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+        file.write(to_json_text(content).encode())
 
 
 def set_aside(path: Path, *companions: str) -> Path:

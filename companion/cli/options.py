@@ -2,12 +2,25 @@
 
 import json
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import click
 
 FILE = click.Path(path_type=Path)
 board_option = click.option("--board", "board_file", type=FILE, help="A board file; the built-in board if left out.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
+
+
+class Options(NamedTuple):
+    """How to run the companion."""
+
+    sim: bool
+    port: int | None
+    lan: bool
+    board_file: Path | None
+    tray: Literal["hall", "reed", "none"] | None = None
+    boards: int | None = None
+    coupon: bool = False
 
 
 def print_json(content: object) -> None:

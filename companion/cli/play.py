@@ -1,12 +1,11 @@
 """Running the companion, and setting it up."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from companion.cli.options import FILE, board_option
+from companion.cli.options import FILE, Options, board_option
 from hardware.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,64 +23,26 @@ def play(
     sim: bool, port: int | None, lan: bool, board_file: Path | None, tray: "TrayKind | None", boards: int | None
 ) -> None:
     """Run the companion and print the address of its page."""
-    import asyncio
-    import secrets
-
-    from companion.assembly import assemble, real_ground, system_clocks
-    from companion.records.store import Store, records_path
-    from companion.service.settings import data_folder, load_settings, sole_instance
-    from companion.service.workers import thread_worker
-    from companion.web.access import Pairing
-    from companion.web.server import listen, serve
-    from hardware.files import load_board
-
     if not sim and (tray or boards):
         raise click.UsageError(
             "--tray and --boards go with --sim; real trays are named in the settings (pajaggle init)"
         )
-    folder = data_folder()
-    settings = load_settings(folder)
-    board = load_board(board_file or settings.board_path(folder))
-    pairing = Pairing(folder) if lan or settings.web.lan else None
-    with (
-        sole_instance(folder, sim),
-        listen(settings.web.port if port is None else port, pairing is not None) as listener,
-    ):
-        simulator = None
-        if sim:
-            from companion.simulation.live import LiveSimulator
-            from companion.simulation.rig import Rig
+    _run(Options(sim, port, lan, board_file, tray, boards))
 
-            rig = Rig(
-                board,
-                seed=secrets.randbits(32),
-                tray=tray or "hall",
-                boards=boards or 4,
-                leds=settings.leds,
-                store=Store(records_path(folder, simulated=True)),
-                clocks=system_clocks(),
-                make_worker=thread_worker,
-            )
-            service, simulator = rig.service, LiveSimulator(rig)
-        else:
-            service = assemble(board, settings, real_ground(board, settings, folder))
-            service.on_notice = lambda text: click.echo(text, err=True)
 
-        def announce() -> None:
-            bound = listener.getsockname()[1]
-            how = (
-                "on simulated trays"
-                if sim
-                else "with no tray: tap the sockets"
-                if not service.table.trays
-                else "on the tray"
-            )
-            click.echo(f"Pajaggle Companion is playing {how}. Open http://127.0.0.1:{bound}/")
-            if pairing:
-                _print_pairing(bound, pairing.key())
+@click.command()
+@click.option("--board", "board_file", type=FILE, required=True, help="The board file in the build's coupon folder.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The page's port.")
+@click.option("--lan", is_flag=True, help="Let paired devices on the home network in.")
+def coupon(board_file: Path, port: int | None, lan: bool) -> None:
+    """Prove the method on a coupon, guided by the page. It needs only the coupon's Pico on USB."""
+    _run(Options(False, port, lan, board_file, coupon=True))
 
-        with suppress(KeyboardInterrupt):
-            asyncio.run(serve(service, simulator, pairing, folder, listener, announce))
+
+def _run(options: Options) -> None:
+    from companion.cli.launch import launch
+
+    launch(options, _print_pairing)
 
 
 @click.command()
@@ -130,13 +91,19 @@ def init(tray: "TrayKind", laptop: bool) -> None:
 @click.command()
 @board_option
 @click.option("--output", type=FILE, help="Write the board to this file, as a start for your own.")
-def board(board_file: Path | None, output: Path | None) -> None:
+@click.option("--use", is_flag=True, help="Play on this board from now on.")
+def board(board_file: Path | None, output: Path | None, use: bool) -> None:
     """Check a board file and describe it."""
     from hardware.files import load_board, write_json
 
     found = load_board(board_file)
     if output:
         write_json(output, found)
+    if use:
+        from companion.service.settings import data_folder, use_board
+
+        use_board(data_folder(), found)
+        click.echo("The companion will play on this board from its next start.")
     doublers, families = len(found.pieces) - len(found.sockets), len({piece.family for piece in found.pieces})
     click.echo(
         f"{found.name}: {found.size_mm[0]:g} x {found.size_mm[1]:g} mm, {len(found.sockets)} sockets, "
@@ -145,4 +112,4 @@ def board(board_file: Path | None, output: Path | None) -> None:
     )
 
 
-COMMANDS = (play, pair, init, board)
+COMMANDS = (play, coupon, pair, init, board)

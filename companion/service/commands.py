@@ -1,13 +1,15 @@
 """What the page can ask for. Each command is a JSON object whose `do` names it."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import MAX_BOARDS, PersonName, Player, RuleValue, Setup
+from companion.service.checkups import CouponTest, OutputWalk
 from companion.service.service import Service
-from companion.service.trays import HallTray
+from companion.service.trays import HallTray, Tray
 from hardware.errors import InputError
 
 BoardIndex = Annotated[int, Meta(ge=0, lt=MAX_BOARDS)]
@@ -85,6 +87,32 @@ class Calibrate(Command, frozen=True):
         service.calibrate(self.board, self.set, self.piece)
 
 
+class Walk(Command, frozen=True):
+    board: BoardIndex = 0
+
+    def run(self, service: Service) -> None:
+        service.open_guide(self.board, lambda tray: OutputWalk(service.table.board, service.now_ms))
+
+
+class Coupon(Command, frozen=True):
+    def run(self, service: Service) -> None:
+        def make_guide(tray: Tray | None) -> CouponTest:
+            if not isinstance(tray, HallTray):
+                raise InputError("The coupon test needs a hall tray.")
+            return CouponTest(tray, service.worker)
+
+        service.open_guide(0, make_guide)
+
+
+class Date(Command, frozen=True):
+    now: Annotated[datetime, Meta(tz=True)]
+
+    def run(self, service: Service) -> None:
+        if not 2020 < self.now.year < 3000:
+            raise InputError("This device's date is wrong.")
+        service.table.calendar.tell(self.now)
+
+
 class Guide(Command, frozen=True):
     press: Literal["go", "skip", "close"]
 
@@ -127,4 +155,7 @@ COMMANDS: tuple[type[Command], ...] = (
     Guide,
     UseSet,
     Dismiss,
+    Walk,
+    Coupon,
+    Date,
 )

@@ -17,7 +17,7 @@ class Device(Generic[Shown]):
     """Shows the latest value on its own worker, skipping any that it was too slow for."""
 
     def __init__(self, name: str, remedy: str, open_driver: Callable[[], Driver[Shown]], worker: Executor) -> None:
-        self._name, self._remedy, self._open_driver, self._worker = name, remedy, open_driver, worker
+        self.name, self._remedy, self._open_driver, self._worker = name, remedy, open_driver, worker
         self._driver: Driver[Shown] | None = None
         self._value: Shown | None = None
         self._queued = False
@@ -58,7 +58,7 @@ class Device(Generic[Shown]):
         try:
             step()
         except Exception as error:  # noqa: BLE001 - drivers raise anything from OSError to NotImplementedError
-            self.problem = failure(self._name, error, self._remedy)
+            self.problem = failure(self.name, error, self._remedy)
 
 
 def failure(name: str, error: Exception, remedy: str) -> str:

@@ -41,6 +41,10 @@ class Outputs:
         return [device.problem for device in self._devices if device and device.problem]
 
     @property
+    def health(self) -> list[tuple[str, str | None]]:
+        return [(device.name, device.problem) for device in self._devices if device]
+
+    @property
     def sounding(self) -> bool:
         return self._tune_ms is not None
 

@@ -1,5 +1,7 @@
 """What the two buttons do. With them alone one can choose, start, pause, correct and repeat any game, and calibrate."""
 
+from collections.abc import Callable
+
 from companion.service.seating import Seating
 from companion.service.service import Service
 from hardware.drivers.buttons import Buttons, Press
@@ -7,8 +9,8 @@ from hardware.errors import InputError
 
 
 class Panel:
-    def __init__(self, service: Service, buttons: Buttons) -> None:
-        self._service, self._buttons = service, buttons
+    def __init__(self, service: Service, buttons: Buttons, power_off: Callable[[], None]) -> None:
+        self._service, self._buttons, self._power_off = service, buttons, power_off
 
     def poll(self) -> bool:
         for press in self._buttons.poll():
@@ -20,7 +22,9 @@ class Panel:
 
     def _obey(self, press: Press) -> None:
         service = self._service
-        if service.guide:
+        if press.button == "both":
+            service.shut_down(self._power_off)
+        elif service.guide:
             if press.held:
                 service.close_guide()
             elif press.button == "go":

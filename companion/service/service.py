@@ -1,7 +1,7 @@
 """The whole running companion, on one thread. Whoever owns the clock calls `tick`."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from companion.service.pace import Pace, Pacer
 from companion.service.seating import Seating
 from companion.service.shelf import FIRST_SET
 from companion.service.table import Table
-from companion.service.trays import READING, HallTray, ReedTray
+from companion.service.trays import READING, HallTray, ReedTray, Tray
 from firmware_bridge.switchboard import Switchboard
 from hardware.errors import InputError
 from hardware.model.lights import Scene
@@ -37,7 +37,7 @@ class Service:
         now_ms: Callable[[], float],
     ) -> None:
         self.table, self.outputs, self.keeper, self.switchboard = table, outputs, keeper, switchboard
-        self._worker, self.now_ms = worker, now_ms
+        self.worker, self.now_ms = worker, now_ms
         self.advice = Advice(table)
         self.pacer, self.narrator = Pacer(table, keeper), Narrator(table.board)
         self.pace: Pace | None = None
@@ -50,6 +50,7 @@ class Service:
         self.standing_problems: list[str] = []
         self.on_change: Callable[[], None] = lambda: None
         self.on_notice: Callable[[str], None] = lambda text: None
+        self._shutting_down: Future[None] | None = None
         self._announced: list[str] = []
         self._scenes: Sequence[Scene] = []
         self._last_call: tuple[int, Call] | None = None
@@ -78,8 +79,12 @@ class Service:
             self.guide.tick()
         table.tick()
         self.keeper.tick(now)
+        if self._shutting_down and self._shutting_down.done() and (error := self._shutting_down.exception()):
+            self._shutting_down = None
+            self.keeper.notice = f"The Pi did not shut down: {error}. `pajaggle install` gives the buttons that right."
+            self.refresh()
         problems = [tray.problem for tray in table.trays], self.outputs.problems, self.keeper.problem
-        signature = (problems, self.guide and self.guide.step, self.keeper.recent, self._port_problems())
+        signature = (problems, self.guide and self.guide.step, self.keeper.recent, self.port_problems())
         if any((self.advice.tick(), self.pacer.tick())) or signature != self._signature:
             self._signature = signature
             self._announce()
@@ -128,18 +133,29 @@ class Service:
         self.table.submit(replace(move, t_ms=self.table.now_ms))
 
     def calibrate(self, board: int, set_name: str | None = None, piece: str | None = None) -> None:
+        def make_guide(tray: Tray | None) -> Guide:
+            if isinstance(tray, HallTray):
+                name = set_name or (tray.piece_sets.active if tray.piece_sets else FIRST_SET)
+                return HallGuide(tray, name, self.worker, piece)
+            if isinstance(tray, ReedTray):
+                return ReedGuide(tray)
+            raise InputError("There is no tray to calibrate.")
+
+        self.open_guide(board, make_guide)
+
+    def open_guide(self, board: int, make_guide: Callable[[Tray | None], Guide]) -> None:
         if self.table.under_way:
             raise InputError("Finish or stop the game first.")
-        tray = self.table.trays[board] if 0 <= board < len(self.table.trays) else None
         self.close_guide()
-        if isinstance(tray, HallTray):
-            sets = tray.piece_sets
-            self.guide = HallGuide(tray, set_name or (sets.active if sets else FIRST_SET), self._worker, piece)
-        elif isinstance(tray, ReedTray):
-            self.guide = ReedGuide(tray)
-        else:
-            raise InputError("There is no tray to calibrate.")
+        self.guide = make_guide(self.table.trays[board] if board < len(self.table.trays) else None)
         self.guided_board, self.table.deaf = board, True
+        self.refresh()
+
+    def shut_down(self, power_off: Callable[[], None]) -> None:
+        """The game is paused and on disk before the power goes, and goes on at the next start."""
+        if self.table.game.phase == "playing":
+            self.act("pause")
+        self._shutting_down = self.keeper.ask(lambda store: power_off())
         self.refresh()
 
     def guide_go(self) -> None:
@@ -158,7 +174,7 @@ class Service:
         trays = [f"Tray {index + 1} {tray.problem}." for index, tray in enumerate(self.table.trays) if tray.problem]
         problems = [
             *([] if self.guide else trays),
-            *self._port_problems(),
+            *self.port_problems(),
             *self.outputs.problems,
             *self.standing_problems,
         ]
@@ -172,7 +188,7 @@ class Service:
         if self.switchboard:
             self.switchboard.close()
         self.keeper.close()
-        self._worker.shutdown()
+        self.worker.shutdown()
 
     def _announce(self) -> None:
         """For the terminal, since a table may have no page open."""
@@ -182,7 +198,7 @@ class Service:
                 self.on_notice(text)
         self._announced = notices
 
-    def _port_problems(self) -> list[str]:
+    def port_problems(self) -> list[str]:
         missing = [tray.problem or "" for tray in self.table.trays if isinstance(tray, HallTray) and tray.link is None]
         problems = self.switchboard.problems.values() if self.switchboard and missing else []
         return [f"{problem}." for problem in problems if not any(problem in known for known in missing)]
@@ -226,6 +242,8 @@ class Service:
         self.outputs.speak(self.narrator.speech, self.now_ms())
 
     def _timer_text(self, journal_now: int) -> str:
+        if self._shutting_down:
+            return "OFF"
         if self.guide:
             return self.guide.step.readout
         if self.seating:

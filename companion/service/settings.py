@@ -15,7 +15,9 @@ from msgspec import Meta, Struct
 from companion.games.core.setup import MAX_BOARDS
 from hardware.drivers.buses import GpioBackend
 from hardware.errors import InputError
-from hardware.files import about, check_format, read_text
+from hardware.files import about, check_format, read_text, replacing, write_json
+from hardware.model.board import Board
+from hardware.model.board_checks import check_fits_one_pico
 
 FORMAT = 1
 DEFAULT_PORT = 8061
@@ -128,12 +130,25 @@ def _check(settings: Settings) -> None:
         raise InputError("leds.max_milliamps does not even cover this many LEDs when they are dark")
 
 
+def use_board(folder: Path, board: Board) -> None:
+    """Keep a copy of the board in the data folder, where backups find it, and name it in the settings."""
+    import tomlkit
+
+    if load_settings(folder).tray.kind == "hall":
+        check_fits_one_pico(board)
+    name, path = f"board-{board.key}.json", settings_path(folder)
+    write_json(folder / name, board)
+    document = tomlkit.parse(read_text(path) if path.exists() else f"format = {FORMAT}\n")
+    document["board"] = name
+    with replacing(path) as file:
+        file.write(document.as_string().encode())
+
+
 def starter_settings(kind: TrayKind, on_pi: bool) -> str:
     wired = str(on_pi).lower()
     driver = "spi" if on_pi else "pico" if kind == "hall" else "none"
     return f"""\
 format = {FORMAT}
-# board = "my-board.json"   # the built-in board if left out
 
 [tray]
 kind = "{kind}"   # hall, reed or none

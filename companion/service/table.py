@@ -21,6 +21,7 @@ from companion.records.runs import runs_of
 from companion.records.statistics import memory_of
 from companion.referee.match import Match
 from companion.referee.preparing import prepare, usual_setup
+from companion.service.calendar import Calendar
 from companion.service.keeper import Keeper
 from companion.service.trays import HallTray, Tray
 from hardware.errors import InputError
@@ -36,7 +37,7 @@ SEATING_ORDER = {"ring": 0, "single": 1, "insert": 1, "center": 2}
 
 class Clocks(NamedTuple):
     now_ms: Callable[[], float]  # monotonic
-    date: Callable[[], str]  # only labels a game
+    knows_the_date: Callable[[], bool]
 
 
 class Table:
@@ -47,6 +48,7 @@ class Table:
         self._keeper, self._clocks, self._rng, self._simulated = keeper, clocks, rng, simulated
         self.on_change: Callable[[], None] = lambda: None
         self.on_notice: Callable[[int, SlotEvent], None] = lambda board, event: None
+        self.calendar = Calendar(*clocks)
         self.deaf = False  # while a tray is being calibrated
         self.wishes: dict[str, Setup] = {}
         self.stored: tuple[str, str] | None = None  # the id and date under which this game is kept
@@ -140,7 +142,7 @@ class Table:
             if self._recalling and not self._recalling.exception():  # waits, in the rare case that it is not back yet
                 setup = replace(setup, memory=self._recalling.result())
             self.match = Match(self.board, setup)
-            self.stored = (uuid4().hex, self._clocks.date())
+            self.stored = (uuid4().hex, self.calendar.date())
         self._reread(range(len(self.match.setup.inputs)), t_ms)
         self.submit(Move(t_ms, "start"))
 

@@ -14,6 +14,7 @@ from hardware.drivers.reed_matrix import ReedMatrix
 from hardware.errors import InputError
 from hardware.model.board import Board
 from hardware.model.events import Occupant, SlotEvent
+from hardware.model.magnets import Floats
 from hardware.sensing.calibration import Calibration
 from hardware.sensing.detector import Detector
 from hardware.sensing.reeds import ReedDetector
@@ -54,6 +55,7 @@ class HallTray(Tray):
         self.tray_id = wanted_id
         self.link: Link | None = None
         self.detector: Detector | None = None
+        self.latest: Floats | None = None
         self.piece_sets: PieceSets | None = None
         self._capture: Callable[[Scan], None] | None = None
         self._trouble: str | None = None
@@ -85,6 +87,7 @@ class HallTray(Tray):
             self.reload()
 
     def scanned(self, scan: Scan) -> None:
+        self.latest = scan.codes
         if self._capture:
             self._capture(scan)
         elif self.detector:

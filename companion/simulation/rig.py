@@ -7,7 +7,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from companion.assembly import Ground, assemble, system_clocks
+from companion.assembly import Ground, assemble
 from companion.records.store import Store
 from companion.service.settings import LedSettings, PanelSettings, Settings, TrayKind, TraySettings
 from companion.service.shelf import FIRST_SET, Shelf
@@ -16,6 +16,7 @@ from companion.service.workers import InlineWorker, MakeWorker, process_worker
 from firmware_bridge.pico.wiring import SCAN_PERIOD_US
 from hardware.drivers.buttons import HOLD_MS, ButtonName
 from hardware.drivers.led_layouts import Pixel
+from hardware.errors import InputError
 from hardware.model.board import Board
 from hardware.model.board_checks import check_fits_one_pico
 from hardware.sensing.calibrate import calibrate
@@ -32,6 +33,10 @@ IDLE_STRIDE = 10
 
 # Something that people do over time. It yields the time at which it goes on.
 Activity = Generator[float, None, None]
+
+
+def _refuse_power_off() -> None:
+    raise InputError("it is only simulated")
 
 
 class Rig:
@@ -53,7 +58,7 @@ class Rig:
         """Without `clocks`, time passes only through `run_for` and `run_until`."""
         self.board, self.rng = board, Random(seed)
         self._virtual_ms = 0.0
-        self._clocks = clocks or Clocks(lambda: self._virtual_ms, system_clocks().date)
+        self._clocks = clocks or Clocks(lambda: self._virtual_ms, lambda: True)
         self._activities: list[tuple[float, int, Activity]] = []
         self._order = count()
         self._due_ms, self._steps = 0.0, 0
@@ -87,6 +92,7 @@ class Rig:
             shelf=self.shelf,
             rng=Random(seed),
             simulated=True,
+            power_off=_refuse_power_off,
         )
         self.service = assemble(board, self.settings, self.ground)
 

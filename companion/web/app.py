@@ -19,6 +19,7 @@ from companion.web import access, state
 from companion.web.access import Pairing
 from companion.web.editor_routes import EditorRoutes
 from companion.web.feed import Feed
+from companion.web.hardware_routes import HardwareRoutes
 from companion.web.record_routes import RecordRoutes
 from companion.web.replies import STATIC, download, json_response
 from companion.web.state import Simulator
@@ -51,6 +52,7 @@ class Site:
                 web.get("/", self._page),
                 *RecordRoutes(service, folder).routes(),
                 *EditorRoutes(folder).routes(),
+                *HardwareRoutes(service, folder, simulator is not None).routes(),
                 web.static("/static", STATIC),
                 web.get("/api/live", self._live),
                 web.get("/api/state", self._state),

@@ -11,6 +11,7 @@ from pathlib import Path
 from aiohttp import web
 
 from companion.service.service import Service
+from companion.system import host
 from companion.web.access import Pairing
 from companion.web.app import Site
 from companion.web.state import Simulator
@@ -45,6 +46,12 @@ class Repeater:
         self._timer.cancel()
 
 
+def _feed_watchdog() -> float:
+    """From the referee's own thread, so that systemd restarts a service that hangs."""
+    host.tell_systemd("WATCHDOG=1")
+    return int(os.environ["WATCHDOG_USEC"]) / 1000 / 4
+
+
 async def serve(
     service: Service,
     simulator: Simulator | None,
@@ -70,6 +77,8 @@ async def serve(
 
     repeaters = [Repeater(tick), *([Repeater(scan)] if simulator else [])]
     site.after_command = repeaters[0].run_now
+    if "WATCHDOG_USEC" in os.environ:
+        repeaters.append(Repeater(_feed_watchdog))
     stopping = asyncio.Event()
     with suppress(NotImplementedError):  # Windows
         loop.add_signal_handler(signal.SIGTERM, stopping.set)
@@ -78,6 +87,7 @@ async def serve(
     try:
         await web.SockSite(runner, listener).start()
         ready()
+        host.tell_systemd("READY=1")
         await stopping.wait()
     finally:
         await runner.cleanup()

@@ -10,11 +10,12 @@ from hardware.drivers.pins import GO_BUTTON, SELECT_BUTTON
 ButtonName = Literal["go", "select"]
 PINS: dict[ButtonName, int] = {"go": GO_BUTTON, "select": SELECT_BUTTON}
 HOLD_MS = 1200.0
+BOTH_HOLD_MS = 3000.0
 CHATTER_MS = 25.0
 
 
 class Press(NamedTuple):
-    button: ButtonName
+    button: ButtonName | Literal["both"]
     held: bool
     t_ms: float  # when it went down
 
@@ -28,6 +29,7 @@ class Buttons:
         self._down_ms: dict[ButtonName, float] = {}
         self._up_ms: dict[ButtonName, float] = {}
         self._spent: set[ButtonName] = set()
+        self._both_ms: float | None = None
         self._inputs = [DigitalInputDevice(pin, pull_up=True, pin_factory=pin_factory) for pin in PINS.values()]
         for name, device in zip(PINS, self._inputs, strict=True):
             device.when_activated = partial(self._note_edge, name, True)
@@ -52,6 +54,12 @@ class Buttons:
     def _settle(self, now_ms: float) -> list[Press]:
         """A press ends once the contact has stayed open; a hold counts while the finger is still down."""
         presses = []
+        if len(self._down_ms) == len(PINS):  # neither counts on its own now
+            self._spent |= PINS.keys()
+            together_ms = max(self._down_ms.values())
+            if now_ms - together_ms >= BOTH_HOLD_MS and not self._up_ms and together_ms != self._both_ms:
+                presses.append(Press("both", True, together_ms))
+                self._both_ms = together_ms
         for name, down_ms in list(self._down_ms.items()):
             held = self._up_ms.get(name, now_ms) - down_ms >= HOLD_MS
             released = now_ms - self._up_ms.get(name, now_ms) >= CHATTER_MS

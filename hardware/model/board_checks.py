@@ -34,7 +34,10 @@ def check_hall_ready(board: Board) -> None:
     """A board can be tapped or reed-sensed without magnets and sensors in its file, but not hall-sensed."""
     for piece in board.pieces:
         if piece.magnet is None or len(piece.sensors) < 3:
-            raise InputError(f"piece {piece.id} of {board.name!r} needs a magnet and three sensors for the hall tray")
+            raise InputError(
+                f"piece {piece.id} of {board.name!r} needs a magnet and three sensors for the hall tray; "
+                "`pajaggle build` writes a board file that has them"
+            )
 
 
 def check_fits_one_pico(board: Board) -> None:

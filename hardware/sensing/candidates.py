@@ -10,6 +10,7 @@ FALLOFF_PER_MM = 0.25  # the share of its signal that a magnet loses for each mi
 REPEAT_ERROR = 0.03  # the same piece, seated again
 OTHER_SLOT_ERROR = 0.03  # another socket's sensors and floor
 
+USUAL_MAGNETS = ("3x2", "4x2", "5x2", "6x2", "8x2")
 OWN_PRIOR, LOOK_ALIKE_PRIOR, STRAY_PRIOR = 1.0, 0.2, 0.08
 
 
@@ -25,6 +26,8 @@ def magnets_that_fit(board: Board, slot: Piece) -> tuple[str, ...]:
     magnets = {
         piece.magnet for piece in board.pieces if piece.magnet and (piece.role == "ring") == (slot.role == "ring")
     }
+    if len(magnets) < 3 and slot.role != "ring":  # a coupon, whose look-alike is on no board
+        magnets |= set(USUAL_MAGNETS)
     return tuple(sorted(magnets, key=disc_size))
 
 

@@ -26,7 +26,9 @@ class Visitor:
         await expect(self.page.locator(selector)).to_contain_text(text)
 
     async def sends(self, action, wait_ms=600):
-        async with self.page.expect_response("**/api/*") as answer:
+        async with self.page.expect_response(
+            lambda it: it.request.post_data_json and "now" not in it.request.post_data_json
+        ) as answer:
             await action
         assert (await answer.value).ok, await (await answer.value).text()
         await self.wait(wait_ms)

@@ -117,3 +117,16 @@ async def test_a_lost_connection_shows_within_three_seconds_and_reconnecting_res
     await expect(page.locator("#offline")).to_be_hidden()
     await visitor.sends(visitor.socket("D4").click())
     await expect(page.locator("#boards .seated")).to_have_count(2)
+
+
+async def test_the_test_page_shows_live_sensors_checks_and_the_walk(visit):
+    visitor = await visit()
+    page = visitor.page
+    visitor.rig.worlds[0].seat(visitor.rig.now_ms, "E3", "E3")
+    await visitor.wait(1500)
+    await visitor.button("More").click()
+    await page.get_by_role("link", name="Test the hardware").click()
+    await expect(page.locator('[data-socket="E3"] .reading').first).to_have_text(re.compile(r"channel \d+?\d{3,4}$"))
+    await visitor.sees("#checks", "✓ Tray 1 sensors: all within range")
+    await visitor.button("Walk the LEDs").click()
+    await visitor.sees("#walking", "Only D1 should be lit")

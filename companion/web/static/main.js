@@ -1,4 +1,4 @@
-import { connect, live } from "./connection.js";
+import { command, connect, live } from "./connection.js";
 import { $ } from "./dom.js";
 import { openMore, refreshMore } from "./more.js";
 import { openSetup } from "./setup.js";
@@ -16,9 +16,17 @@ function redraw() {
   refreshMore();
 }
 
+/** A Pi with no network does not know the date. */
+function localDate() {
+  const minutes = -new Date().getTimezoneOffset();
+  const offset = new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16);
+  return new Date(Date.now() + minutes * 60_000).toISOString().replace("Z", `${minutes < 0 ? "-" : "+"}${offset}`);
+}
+
 connect((type) => {
   if (type === "hello") {
     table = new Table(redraw);
+    command("date", { now: localDate() });
     $("mode").hidden = !live.hello.simulated;
   } else if (type === "frame" && live.state) {
     const sim = JSON.stringify(live.frame.sim);

@@ -10,7 +10,8 @@ export const refreshMore = () => refresh();
 export function openMore(table) {
   const body = openDialog("More");
   const changing = h("div", { class: "stack" });
-  body.append(changing, card("This screen", soundSwitches()), pairingCard());
+  body.append(changing, card("This screen", soundSwitches()), pairingCard(), card("Building", h("div", { class: "row" },
+    h("a", { class: "button small", href: "/test" }, "Test the hardware"), h("a", { class: "button small", href: "/editor" }, "Map your board"))));
   refresh = () => changing.isConnected && show(changing,
     correctionList(), live.hello.simulated && simulatorCard(table), live.state.trays.map((tray, board) => trayCard(table.shapes, tray, board)),
     live.state.trays.length === 0 && card("Trays", h("p", {}, "No tray is set up, so games are played by tapping. To add one, run: pajaggle init")));

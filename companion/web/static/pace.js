@@ -6,7 +6,7 @@ const side = (behindMs) => (behindMs > 0 ? "behind" : "ahead");
 
 export function drawPace(pace, view) {
   const behind = pace?.behind_ms ?? null;
-  Object.assign($("lead"), { textContent: behind === null ? "" : `${lead(behind)} s ${side(behind)}`, className: side(behind) });
+  Object.assign($("lead"), { textContent: behind === null ? "" : `${lead(behind).slice(1)} s ${side(behind)}`, className: side(behind) });
   const rows = pace?.splits.filter((split) => split.time_ms !== null || split.best_ms !== null) ?? [];
   $("pace").hidden = rows.length === 0;
   if (!rows.length) return;

@@ -87,7 +87,10 @@ export function openSetup(shapes) {
       text("Name of player", player.name, (event) => (player.name = event.target.value), {
         maxlength: 60, list: "known", autocomplete: "off", onchange: () => takeKnown(player),
       }),
-      game.has_opponent && select(`Who plays seat ${seat + 1}`, LEVELS, String(player.computer ?? 0), (level) => (player.computer = Number(level))),
+      game.has_opponent && select(`Who plays seat ${seat + 1}`, LEVELS, String(player.computer ?? 0), (level) => {
+        player.computer = Number(level);
+        if (player.computer && !draft.players.some((other) => other.name === "Computer")) row.firstChild.value = player.name = "Computer";
+      }),
       select(`Colour of player ${seat + 1}`, colours, player.colour, (colour) => row.style.setProperty("--colour", (player.colour = colour))),
       text("Members of team", player.members?.join(", "), (event) => {
         player.members = event.target.value.split(",").map((name) => name.trim()).filter(Boolean);

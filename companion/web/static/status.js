@@ -44,7 +44,7 @@ function nudge(table) {
   if (view.phase === "finished" && live.state.pace?.record) return "A new personal best!";
   if (view.phase === "finished") return view.result.marks.length ? `Marked: ${view.result.marks.join(", ")}.` : "";
   if (view.phase !== "playing") return "Press Start when you are ready.";
-  if (!table.playsHere || view.paused || view.seated > 2) return "";
+  if (!table.playsHere || view.paused || view.seated > 2 || view.shown_piece) return "";
   return live.hello.simulated ? "Drag each piece to its socket. Tap one on the board to poke it out." : "Tap each socket as you fill it.";
 }
 

@@ -1,0 +1,93 @@
+"""Times every page and its requests, over HTTP, against a long history."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from urllib.request import urlopen
+
+import click
+
+from companion.games.core.moves import Move
+from companion.games.core.setup import Setup, players_named
+from companion.games.core.view import Result
+from companion.practice.coach import Find
+from companion.records.record import Record, Summary
+from companion.records.runs import Kind, Run, splits_of
+from companion.records.store import Store, records_path
+from hardware.model.builtin import builtin_board
+
+REPEATS = 7
+PATHS = (
+    "",
+    "api/state",
+    "records",
+    "api/records/kinds",
+    "api/records/leaderboard?kind=1",
+    f"api/records/leaderboard?kind=1&since={int(time.time()) - 30 * 86400}",
+    "api/records/profile?kind=1&player=P0",
+    "api/records/players",
+    "api/records/players?player=77",
+    "api/records/handicaps?player=P0&player=P1",
+    "api/games/0/replay",
+    "api/games/0/log.csv",
+)
+
+
+def fill(folder, games, players, journals=1):
+    """Games of Time, all of one kind: the worst case for its leaderboard. Only the first few get whole journals."""
+    board, rng, now = builtin_board(), Random(0), datetime.now(UTC)
+    slots, kind = sorted(board.piece, key=board.centerpiece.__eq__), Kind("time", board.layout_key, "", "clean")
+    courses = []
+    for _ in range(500):
+        searches = [round(rng.lognormvariate(8, 0.5)) for _ in slots]
+        courses.append(tuple(map(Find, slots, accumulate(searches), searches)))
+    with closing(Store(records_path(folder, simulated=False))) as store, store.db:
+        for number in range(games):
+            name, finds = f"P{number % players}", rng.choice(courses)
+            score, played_at = finds[-1].clock_ms, (now - timedelta(minutes=games - number)).isoformat()
+            result = Result(True, {name: score}, [name], len(slots), 0, score, [])
+            summary = Summary(str(number), played_at, "sensed", Setup("time", players_named([name])), result)
+            moves = (Move(find.clock_ms, "place", find.slot) for find in finds if number < journals)
+            run = Run(kind, 0, score, False, 0, finds, splits_of(finds, len(slots)))
+            store.add(Record(summary, board, (Move(-3000, "start"), *moves), True, (run,)))
+
+
+def timed(url):
+    began = time.perf_counter()
+    with urlopen(url) as response:
+        response.read()
+    return 1000 * (time.perf_counter() - began)
+
+
+@click.command(help=__doc__)
+@click.option("--games", default=100_000, show_default=True)
+@click.option("--players", default=[1, 20_000], multiple=True, show_default=True)
+def main(games, players):
+    for count in players:
+        with tempfile.TemporaryDirectory() as folder:
+            fill(Path(folder), games, count)
+            command, env = (
+                [sys.executable, "-m", "companion", "play", "--port", "0"],
+                os.environ | {"PAJAGGLE_DATA": folder},
+            )
+            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as service:
+                try:
+                    url = re.search(r"http\S+", service.stdout.readline())[0]
+                    print(f"{games} games by {count} players: first and median request, ms")
+                    for path in PATHS:
+                        times = [timed(url + path) for _ in range(REPEATS)]
+                        print(f"{times[0]:7.1f} {sorted(times)[REPEATS // 2]:7.1f}  /{path}")
+                finally:
+                    service.terminate()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""Setting a Pi and its Pico up, and finding what is wrong with them."""
+
+import getpass
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from companion.cli.options import json_option, print_json
+from hardware.errors import InputError
+
+DOCTOR_WAIT_MS = 4000
+
+
+@click.command()
+@click.option("--device", help="The Pico's serial port, if several are plugged in.")
+def flash(device: str | None) -> None:
+    """Copy the firmware to a Pico."""
+    from companion.system import flashing
+    from firmware_bridge.switchboard import usb_picos
+
+    device = device or flashing.choose_pico(usb_picos())
+    flashing.flash(device)
+    click.echo(f"The firmware is on {device}. Check it with: pajaggle doctor")
+
+
+@click.command()
+@click.option("--name", help="Rename the Pi, so that the game is at NAME.local.")
+@click.option("--hotspot", is_flag=True, help="Start the Pi's own Wi-Fi when no known network is in reach.")
+@click.option("--user", help="Whom the service runs as.  [default: whoever ran sudo]")
+@click.option("--dry-run", is_flag=True, help="List the steps, and take none.")
+@click.option("--uninstall", is_flag=True, help="Undo it all. Records and settings stay.")
+@click.option("--root", type=click.Path(path_type=Path), default="/", hidden=True)
+def install(name: str | None, hotspot: bool, user: str | None, dry_run: bool, uninstall: bool, root: Path) -> None:
+    """Make this Pi boot into the game. Run it with sudo; it is safe to repeat."""
+    from companion.service.settings import load_settings
+    from companion.system import installer
+    from companion.system.card import pairing_card
+    from companion.web.access import Pairing
+    from hardware.files import replacing
+
+    if not dry_run and not os.access(root / "etc", os.W_OK):
+        raise InputError(f"this needs root: sudo {sys.executable} -m companion {' '.join(sys.argv[1:])}")
+    user = user or os.environ.get("SUDO_USER") or getpass.getuser()
+    if uninstall:
+        steps = installer.uninstall_steps(root)
+    else:
+        folder = installer.data_folder_of(user)
+        port = load_settings(folder).web.port
+        steps = installer.install_steps(root, installer.Wish(user, Path(sys.executable), folder, port, name, hotspot))
+        if not dry_run:
+            with installer.acting_as(user):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                key = Pairing(folder).key()
+    for step in steps:
+        click.echo(f"Would {step}" if dry_run else str(step))
+        if not dry_run:
+            step.do()
+    if not (dry_run or uninstall):
+        card = pairing_card(installer.hostname(root), port, key, installer.hotspot_password(root))
+        with installer.acting_as(user), replacing(folder / "pairing-card.svg") as file:
+            file.write(card.encode())
+        click.echo(f"Restart the Pi, then print {folder / 'pairing-card.svg'} and scan it.")
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the Pi, the trays and the outputs. While the companion runs, open its page /test instead."""
+    import time
+    from contextlib import closing
+
+    import msgspec
+
+    from companion.assembly import assemble, real_ground
+    from companion.records.store import Store
+    from companion.service.settings import data_folder, load_settings, sole_instance
+    from companion.service.workers import InlineWorker
+    from companion.system.doctor import machine_checks, table_checks
+    from hardware.files import load_board
+
+    folder = data_folder()
+    settings = load_settings(folder)
+    board = load_board(settings.board_path(folder))
+    checks = list(machine_checks(settings, folder))
+    try:
+        ground = real_ground(board, settings, folder, Store(None))._replace(make_worker=InlineWorker)
+        with sole_instance(folder, simulated=False), closing(assemble(board, settings, ground)) as service:
+            until_ms = service.now_ms() + DOCTOR_WAIT_MS
+            while service.now_ms() < until_ms and any(tray.problem for tray in service.table.trays):
+                time.sleep(min(service.tick(), 10) / 1000)
+            checks += table_checks(service)
+    except InputError as error:
+        click.echo(f"pajaggle: {error}; open /test on its page for the other checks", err=True)
+    if as_json:
+        print_json(msgspec.to_builtins(checks))
+    for check in () if as_json else checks:
+        click.echo(
+            f"{'ok  ' if check.ok else 'FAIL'} {check.name}: {check.detail}"
+            + f"\n     {check.remedy}" * bool(check.remedy)
+        )
+    if not all(check.ok for check in checks):
+        sys.exit(1)
+
+
+COMMANDS = (flash, install, doctor)

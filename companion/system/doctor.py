@@ -1,0 +1,94 @@
+"""Looks for what commonly goes wrong. Every failure comes with its remedy."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from companion.service.service import Service
+from companion.service.settings import Settings
+from companion.service.trays import HallTray
+from companion.system import host
+from hardware.model.magnets import FULL_SCALE
+from hardware.sensing.diagnosis import ZERO_REACH
+
+LEAST_FREE_BYTES = 50 * 2**20
+SLOWEST_SCAN_US = 20_000
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+def verdict(name: str, fine: str, fault: object, remedy: str = "") -> Check:
+    return Check(name, False, str(fault), remedy) if fault else Check(name, True, fine)
+
+
+def machine_checks(settings: Settings, folder: Path, root: Path = host.ROOT) -> Iterator[Check]:
+    free = shutil.disk_usage(folder).free
+    fault = "is not writable" if not os.access(folder, os.W_OK) else free < LEAST_FREE_BYTES and "is on a full disk"
+    remedy = "Free some space, or give the folder to this user."
+    yield verdict("Data folder", f"{free // 2**20} MiB free", fault and f"{folder} {fault}", remedy)
+    panel = settings.panel
+    for needed, name, device, group in (
+        (settings.leds.driver == "spi", "SPI", "dev/spidev0.0", "spi"),
+        (panel.timer, "I2C", "dev/i2c-1", "i2c"),
+        (panel.buttons or panel.buzzer or settings.tray.kind == "reed", "GPIO", "dev/gpiochip0", "gpio"),
+    ):
+        if needed and not (root / device).exists():
+            yield Check(name, False, f"/{device} is missing", "Run `pajaggle install`, then restart the Pi.")
+        elif needed:
+            denied = not os.access(root / device, os.R_OK | os.W_OK) and f"this user may not use /{device}"
+            yield verdict(name, "on, and allowed", denied, f"Run `sudo usermod -aG {group} $USER`, then log in again.")
+    if panel.voice:
+        yield verdict(
+            "Voice", "espeak-ng is there", not shutil.which("espeak-ng") and "no espeak-ng", "Install espeak-ng."
+        )
+    for alarm in root.glob("sys/class/hwmon/*/in0_lcrit_alarm"):
+        low = alarm.read_text().strip() != "0" and "the Pi's supply is too low"
+        yield verdict(
+            "Power", "the voltage is good", low, "Use the Pi's own supply, and power LEDs and sensors apart from it."
+        )
+
+
+def table_checks(service: Service) -> Iterator[Check]:
+    for index, tray in enumerate(service.table.trays):
+        name = f"Tray {index + 1}"
+        yield verdict(name, "sensing", tray.problem and f"it {tray.problem}")
+        if isinstance(tray, HallTray) and tray.link and tray.latest is not None:
+            yield from _hall_checks(name, tray)
+        for finding in tray.calibration.findings if tray.calibration else ():
+            yield Check(f"{name} calibration", False, finding.problem, finding.remedy)
+    for problem in service.port_problems():
+        yield Check(
+            "Serial port", False, problem, "Run `pajaggle flash`, and check that this user is in the dialout group."
+        )
+    for device, failure in service.outputs.health:
+        yield verdict(device[0].upper() + device[1:], "takes what is written to it", failure)
+    for problem in service.standing_problems:
+        yield Check("Buttons", False, problem)
+
+
+def _hall_checks(name: str, tray: HallTray) -> Iterator[Check]:
+    assert tray.link and tray.latest is not None
+    scan_us, damaged = tray.link.assembler.scan_us, tray.link.damaged_frames
+    slow = scan_us > SLOWEST_SCAN_US and f"a scan takes {scan_us / 1000:.0f} ms"
+    yield verdict(f"{name} speed", f"{scan_us / 1000:.1f} ms a scan", slow, "Put a current MicroPython on the Pico.")
+    garbled = damaged > 5 and f"{damaged} frames came damaged"
+    yield verdict(f"{name} cable", "frames come whole", garbled, "Use a shorter USB cable, away from the LED supply.")
+    railed = np.flatnonzero((tray.latest < ZERO_REACH / 5) | (tray.latest > FULL_SCALE - ZERO_REACH / 5)).tolist()
+    if len(railed) > len(tray.latest) / 2:
+        yield Check(
+            f"{name} sensors", False, "most read a supply rail", "Switch on the tray's own supply, and check its fuse."
+        )
+    else:
+        fault = railed and f"channels {', '.join(map(str, railed[:12]))} read a supply rail"
+        yield verdict(
+            f"{name} sensors", "all within range", fault, "Resolder them; 16 in steps of 3 point to one multiplexer."
+        )

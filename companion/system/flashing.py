@@ -1,0 +1,46 @@
+"""Copies the firmware to a Pico that runs MicroPython."""
+
+import sys
+from pathlib import Path
+
+import firmware_bridge
+from companion.system import host
+from hardware.errors import InputError
+
+PACKAGE = Path(firmware_bridge.__file__).parent
+MPREMOTE = (sys.executable, "-m", "mpremote")
+MAKE_FOLDERS = """\
+import os
+for folder in ("firmware_bridge", "firmware_bridge/pico"):
+    try:
+        os.mkdir(folder)
+    except OSError:
+        pass
+"""
+
+
+def choose_pico(devices: list[str]) -> str:
+    if not devices:
+        raise InputError(
+            "no Pico with MicroPython is plugged in. For a new one: hold BOOTSEL while plugging it in, and copy the "
+            ".uf2 file from micropython.org onto the drive that appears"
+        )
+    if len(devices) > 1:
+        raise InputError(f"several Picos are plugged in; choose with --device among {', '.join(devices)}")
+    return devices[0]
+
+
+def flash(device: str) -> None:
+    """main.py goes last, so that a pulled cable never leaves half a firmware to be started."""
+    modules = [PACKAGE / "__init__.py", *(path for path in sorted(PACKAGE.glob("pico/*.py")) if path.name != "main.py")]
+    copies = [(path, path.relative_to(PACKAGE.parent).as_posix()) for path in modules] + [
+        (PACKAGE / "pico/main.py", "main.py")
+    ]
+    words = [*MPREMOTE, "connect", device, "exec", MAKE_FOLDERS]
+    for source, target in copies:
+        words += ["+", "cp", str(source), f":{target}"]
+    try:
+        host.run([*words, "+", "reset"])
+    except InputError as error:
+        cause = str(error).partition("failed: ")[2] or error
+        raise InputError(f"{device} could not be flashed ({cause}); stop the companion if it is running") from error

@@ -1,0 +1,189 @@
+"""Makes a Pi boot into the game, or undoes that. Either is a list of steps, so a dry run is just the list."""
+
+import os
+import pwd
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from companion.system import host, system_files
+from hardware.errors import InputError
+from hardware.files import about, parse_json, read_text, replacing, to_json_text
+
+FORMAT = 1
+SERVICE = "pajaggle.service"
+UNIT = f"etc/systemd/system/{SERVICE}"
+GROUPS = "etc/sysusers.d/pajaggle.conf"
+UDEV = "etc/udev/rules.d/70-pajaggle.rules"
+MODULES = "etc/modules-load.d/pajaggle.conf"
+POLKIT = "etc/polkit-1/rules.d/50-pajaggle.rules"
+AVAHI = "etc/avahi/services/pajaggle.service"
+HOTSPOT = "etc/NetworkManager/system-connections/pajaggle-hotspot.nmconnection"
+RECEIPT = "etc/pajaggle.json"
+BOOT_CONFIGS = ("boot/firmware/config.txt", "boot/config.txt")
+BOOT_BLOCK = re.compile(r"# pajaggle: begin\n.*?# pajaggle: end\n", re.DOTALL)
+PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+class Receipt(Struct, frozen=True):
+    """What an uninstall must put back."""
+
+    format: int = FORMAT
+    old_hostname: str | None = None
+
+
+class Write(NamedTuple):
+    path: Path
+    text: str | None  # None deletes the file
+    mode: int = 0o644
+
+    def __str__(self) -> str:
+        return f"{'delete' if self.text is None else 'write'} {self.path}"
+
+    def is_done(self) -> bool:
+        return _text_of(self.path) == self.text
+
+    def do(self) -> None:
+        with about(self.path):
+            if self.text is None:
+                self.path.unlink(missing_ok=True)
+                return
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path, self.mode) as file:
+            file.write(self.text.encode(errors="surrogateescape"))
+
+
+class Run(NamedTuple):
+    command: Sequence[str]
+
+    def __str__(self) -> str:
+        return f"run {' '.join(self.command)}"
+
+    def is_done(self) -> bool:
+        return False
+
+    def do(self) -> None:
+        host.run(self.command)
+
+
+class Wish(NamedTuple):
+    user: str
+    python: Path
+    folder: Path
+    port: int
+    name: str | None = None
+    hotspot: bool = False
+
+
+def install_steps(root: Path, wish: Wish) -> list[Write | Run]:
+    if not re.fullmatch(r"[a-z_][a-z0-9_.-]*", wish.user) or wish.user == "root":
+        raise InputError("the service must not run as root; name an ordinary user with --user")
+    if wish.name and not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", wish.name):
+        raise InputError("a name on the network has up to 32 small letters, digits and hyphens")
+    boot = _boot_config(root)
+    if boot is None:
+        raise InputError("this is no Raspberry Pi: it has no config.txt under /boot")
+    rest = BOOT_BLOCK.sub("", _text_of(boot) or "")
+    rest += "\n" * (not rest.endswith("\n"))
+    steps: list[Write | Run] = [
+        Write(root / GROUPS, system_files.groups()),
+        Write(root / UDEV, system_files.udev_rules()),
+        Write(root / MODULES, "i2c-dev\n"),
+        Write(root / POLKIT, system_files.polkit_rule(wish.user)),
+        Write(root / AVAHI, system_files.avahi_service(wish.port)),
+        Write(boot, f"{rest}# pajaggle: begin\n{system_files.boot_lines()}# pajaggle: end\n", 0o755),
+        Write(root / UNIT, system_files.unit(wish.user, wish.python, wish.folder)),
+    ]
+    if wish.name and wish.name != hostname(root):
+        receipt = Receipt(old_hostname=_receipt(root).old_hostname or hostname(root))
+        steps += [Write(root / RECEIPT, to_json_text(receipt)), *_rename(root, wish.name)]
+    if wish.hotspot:
+        password = hotspot_password(root) or "".join(secrets.choice(PASSWORD_LETTERS) for _ in range(12))
+        steps.append(Write(root / HOTSPOT, system_files.hotspot(wish.name or hostname(root), password), 0o600))
+        steps.append(Run(["nmcli", "connection", "reload"]))
+    commands = ("systemd-sysusers", "udevadm control --reload", "systemctl daemon-reload")
+    steps += [
+        Run(command.split()) for command in (*commands, f"systemctl enable {SERVICE}", f"systemctl restart {SERVICE}")
+    ]
+    return [step for step in steps if not step.is_done()]
+
+
+def uninstall_steps(root: Path) -> list[Write | Run]:
+    """Records, settings and calibrations stay."""
+    steps: list[Write | Run] = [Run(["systemctl", "disable", "--now", SERVICE])] if (root / UNIT).exists() else []
+    if old_hostname := _receipt(root).old_hostname:
+        steps += _rename(root, old_hostname)
+    if boot := _boot_config(root):
+        steps.append(Write(boot, BOOT_BLOCK.sub("", _text_of(boot) or ""), 0o755))
+    steps += [Write(root / path, None) for path in (UNIT, GROUPS, UDEV, MODULES, POLKIT, AVAHI, HOTSPOT, RECEIPT)]
+    if (root / HOTSPOT).exists():
+        steps.append(Run(["nmcli", "connection", "reload"]))
+    steps = [step for step in steps if not step.is_done()]
+    return [*steps, Run(["systemctl", "daemon-reload"])] if steps else []
+
+
+def hostname(root: Path) -> str:
+    return (_text_of(root / "etc/hostname") or "raspberrypi").strip()
+
+
+def hotspot_password(root: Path) -> str | None:
+    found = re.search(r"^psk=(.+)$", _text_of(root / HOTSPOT) or "", re.MULTILINE)
+    return found[1] if found else None
+
+
+def _rename(root: Path, name: str) -> list[Write | Run]:
+    hosts = re.sub(r"^127\.0\.1\.1\s.*\n?", "", _text_of(root / "etc/hosts") or "", flags=re.MULTILINE)
+    return [
+        Write(root / "etc/hosts", f"{hosts}127.0.1.1\t{name}\n"),
+        Write(root / "etc/hostname", f"{name}\n"),
+        Run(["hostnamectl", "--transient", "set-hostname", name]),
+    ]
+
+
+def _receipt(root: Path) -> Receipt:
+    path = root / RECEIPT
+    with about(path):
+        return parse_json(read_text(path), Receipt, FORMAT) if path.exists() else Receipt()
+
+
+def _boot_config(root: Path) -> Path | None:
+    return next((root / path for path in BOOT_CONFIGS if (root / path).exists()), None)
+
+
+def _text_of(path: Path) -> str | None:
+    try:
+        return path.read_text(errors="surrogateescape")
+    except (FileNotFoundError, PermissionError):  # a dry run needs no rights
+        return None
+
+
+def data_folder_of(user: str) -> Path:
+    """The user's own, not root's, so that the service carries on with their records and calibrations."""
+    return Path(os.environ.get("PAJAGGLE_DATA") or Path(_account(user).pw_dir, ".local/share/pajaggle")).absolute()
+
+
+@contextmanager
+def acting_as(user: str) -> Iterator[None]:
+    """So that files made in the user's folder are theirs."""
+    account, before = _account(user), (os.geteuid(), os.getegid())
+    os.setegid(account.pw_gid)
+    os.seteuid(account.pw_uid)
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from error
+    finally:
+        os.seteuid(before[0])
+        os.setegid(before[1])
+
+
+def _account(user: str) -> pwd.struct_passwd:
+    try:
+        return pwd.getpwnam(user)
+    except KeyError as error:
+        raise InputError(f"there is no user {user}") from error

@@ -1,0 +1,43 @@
+"""The routes behind the page that tests the hardware."""
+
+from pathlib import Path
+
+from aiohttp import web
+
+from companion.service.service import Service
+from companion.service.settings import Settings, load_settings
+from companion.service.trays import HallTray, ReedTray, Tray
+from companion.system.doctor import machine_checks, table_checks
+from companion.web.replies import STATIC, json_response
+
+
+class HardwareRoutes:
+    def __init__(self, service: Service, folder: Path, simulated: bool) -> None:
+        self._service, self._folder, self._simulated = service, folder, simulated
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/test", self._page),
+            web.get("/api/checks", self._checks),
+            web.get("/api/sensors", self._sensors),
+        ]
+
+    async def _page(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / "test.html")
+
+    async def _checks(self, request: web.Request) -> web.Response:
+        settings = Settings() if self._simulated else load_settings(self._folder)
+        return json_response([*machine_checks(settings, self._folder), *table_checks(self._service)])
+
+    async def _sensors(self, request: web.Request) -> web.Response:
+        return json_response([_readings(tray) for tray in self._service.table.trays])
+
+
+def _readings(tray: Tray) -> dict[str, object]:
+    if isinstance(tray, ReedTray):
+        return {"closed": sorted(tray.detector.debouncer.closed)}
+    codes = tray.latest if isinstance(tray, HallTray) and tray.link else None
+    return {
+        "codes": [] if codes is None else codes.round().tolist(),
+        "zeros": tray.calibration and tray.calibration.zeros,
+    }

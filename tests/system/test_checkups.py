@@ -1,0 +1,127 @@
+import json
+from datetime import datetime
+
+import pytest
+from msgspec.structs import replace
+
+from companion.records.store import Store
+from companion.service.calendar import Calendar
+from companion.service.commands import Coupon, Walk
+from companion.service.settings import LedSettings, PanelSettings, Settings, load_settings
+from companion.system import host
+from companion.system.doctor import machine_checks, table_checks
+from hardware.files import load_board
+from tests.boards import DATA, SMALL
+from tests.table.helpers import begin, led, notices, poke, press, restart, seat
+
+COUPON = replace(SMALL, sockets=SMALL.sockets[1:3], pieces=SMALL.pieces[1:4], links=(), barriers=())
+
+
+def failures(checks):
+    return {check.name: f"{check.detail} {check.remedy}" for check in checks if not check.ok}
+
+
+def test_the_doctor_names_missing_buses_and_low_voltage_with_remedies(root, data_folder):
+    settings = Settings(leds=LedSettings("spi"), panel=PanelSettings(timer=True))
+    for name, text in (("dev/i2c-1", ""), ("sys/class/hwmon/hwmon1/in0_lcrit_alarm", "1\n")):
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text(text)
+    found = failures(machine_checks(settings, data_folder, root))
+    assert found.keys() == {"SPI", "Power"} and "pajaggle install" in found["SPI"] and "own supply" in found["Power"]
+
+
+def test_the_doctor_passes_a_sound_tray_and_finds_one_without_power(make_rig):
+    rig = make_rig()
+    assert failures(table_checks(rig.service)) == {}
+    rig.picos[0].supply = 0
+    rig.run_for(600)
+    assert "check its fuse" in failures(table_checks(rig.service))["Tray 1 sensors"]
+
+
+def test_the_doctor_command_fails_only_when_a_check_does(pajaggle, data_folder):
+    assert not pajaggle("doctor").failed
+    (data_folder / "settings.toml").write_text("[panel]\ntimer = true\n")
+    result = pajaggle("doctor", "--json")
+    assert result.failed and {check["name"] for check in json.loads(result.out) if not check["ok"]} == {
+        "I2C",
+        "Timer display",
+    }
+
+
+def test_the_walk_lights_each_socket_alone_runs_the_digits_and_counts_presses(make_rig):
+    rig, lit, digits = make_rig(), [], set()
+    Walk().run(rig.service)
+    rig.run_for(100)
+    for _ in SMALL.sockets:
+        lit += [socket for socket in SMALL.socket if led(rig, socket) != (0, 0, 0)]
+        digits.add(rig.buses.display.text)
+        rig.run_for(350)
+    press(rig, "select")
+    assert lit == list(SMALL.socket) and "8.8.:8.8." in digits
+    assert "Go was pressed 0 times. Select was pressed 1 times." in rig.service.guide.step.text
+
+
+@pytest.mark.parametrize("survives_the_drop", [True, False])
+def test_the_coupon_is_tested_step_by_step(make_rig, survives_the_drop):
+    rig = make_rig(COUPON, calibrated=False)
+    world, guide = rig.worlds[0], lambda: rig.service.guide.step
+    for slot in COUPON.piece:
+        seat(rig, slot)
+    Coupon().run(rig.service)
+    press(rig, "go")
+    rig.run_until(lambda: guide().wants == "empty", 3000)
+    rig.run_for(world.lift(rig.now_ms) - rig.now_ms)
+    press(rig, "go")
+    rig.run_for(2000)
+    assert guide().title == "Poking"
+    rig.run_for(world.put_back(rig.now_ms) + 800 - rig.now_ms)
+    poke(rig, "D2")
+    assert guide().title == "Light" and min(led(rig, "D2")) > 100
+    press(rig, "go")
+    press(rig, "go" if survives_the_drop else "select")
+    world.build.magnets["D2"].strengths[:] *= 0.62  # the look-alike
+    seat(rig, "D2")
+    poke(rig, "D2")
+    world.build.magnets["D2"].strengths[:] /= 0.62
+    seat(rig, "D2", face="down")
+    poke(rig, "D3i")
+    seat(rig, "D3i")
+    poke(rig, "D3i")
+    poke(rig, "D3r")
+    assert guide().title == ("The method works" if survives_the_drop else "Mend the coupon first")
+    assert [finding.safety for finding in guide().findings] == [True] * (not survives_the_drop)
+
+
+@pytest.mark.parametrize("refusal", ["", "Access denied"])
+def test_holding_both_buttons_pauses_and_saves_the_game_and_shuts_down(make_rig, commands_run, monkeypatch, refusal):
+    monkeypatch.setenv("REFUSAL", refusal)
+    rig, store = make_rig(tray="none"), Store(None)
+    rig.ground = rig.ground._replace(power_off=host.power_off)
+    restart(rig, store)
+    begin(rig)
+    for button in ("go", "select"):
+        rig.buses.set_button(button, down=True)
+    rig.run_for(2900)
+    assert (commands_run(), rig.service.view.phase) == ([], "playing")
+    rig.run_for(2000)
+    assert commands_run() == ["systemctl --no-ask-password poweroff"] and store.latest().match().view().paused
+    assert "did not shut down" in notices(rig) if refusal else rig.buses.display.text == "oFF"
+
+
+def test_a_pi_takes_the_date_from_a_phone_only_while_it_has_no_other(root):
+    now = [0]
+    calendar = Calendar(lambda: now[0], lambda: host.knows_the_date(root))
+    calendar.tell(datetime.fromisoformat("2031-05-01T10:00:00+02:00"))
+    now[0] = 90_000
+    assert calendar.date() == "2031-05-01T10:01:30+02:00"
+    (root / "run/systemd/timesync").mkdir(parents=True)
+    (root / "run/systemd/timesync/synchronized").touch()
+    assert not calendar.date().startswith("2031-05-01")
+
+
+def test_using_a_board_keeps_the_rest_of_the_settings(pajaggle, data_folder):
+    pajaggle("init", "--tray", "hall")
+    assert not pajaggle("board", "--board", DATA / "rig-a/board.json", "--use").failed
+    settings = load_settings(data_folder)
+    assert (load_board(settings.board_path(data_folder)).name, settings.tray.kind) == ("test board 1", "hall")
+    assert "# hall, reed or none" in (data_folder / "settings.toml").read_text()
