@@ -1,0 +1,76 @@
+"""The short stubs that belong to a footprint: to a via into a plane, or to the point where a router takes over."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from math import cos, dist, radians, sin
+
+import shapely
+
+from hardware.build.pcb import rules
+from hardware.build.pcb.design import Component, Design, Pad, Track, Via, is_signal
+from hardware.build.pcb.planes import Planes
+from hardware.model.board import Point
+
+SUPPLY_STUB_MM = 0.4
+HEAVY_STUB_MM = 0.8
+ESCAPE_ROOM_MM = 0.5  # round the end of an escape, for a via and a way out
+TURNS = (0, 45, -45, 90, -90, 180, 135, -135)
+STEPS_MM = (0.55, 1.0, 1.5, 2.2, 3.0, 4.0, 5.0, 6.5, 8.0)
+
+
+def reserve_escapes(design: Design, component: Component) -> None:
+    for pad in component.pads:
+        if pad.net and is_signal(pad.net):
+            for x, y in _spots(pad):
+                end = (round(x / rules.GRID) * rules.GRID, round(y / rules.GRID) * rules.GRID)
+                if _is_open(design, pad, end, ESCAPE_ROOM_MM, rules.TRACK):
+                    design.escapes.append(Track(pad.net, component.side, pad.at, end))
+                    design.copper.take(shapely.LineString([pad.at, end]), component.side, rules.TRACK / 2, pad.net)
+                    design.copper.take(shapely.Point(end), rules.BOTH, ESCAPE_ROOM_MM, pad.net)
+                    break
+
+
+def join_planes(design: Design, planes: Planes, component: Component, vias: int = 1) -> None:
+    width = SUPPLY_STUB_MM if vias == 1 else HEAVY_STUB_MM
+    for pad in component.pads:
+        net = pad.net
+        if net is None or net not in rules.PLANE_NETS or pad.land.drill:
+            continue
+        room = rules.VIA / 2 + rules.PLANE_CLEARANCE
+        sites = (at for at in _spots(pad) if planes.lies_under(net, at) and _is_open(design, pad, at, room, width))
+        before = len(design.vias)
+        for at in islice(sites, vias):
+            design.lay(Track(net, component.side, pad.at, at, width))
+            design.vias.append(Via(net, at))
+            design.copper.take(shapely.Point(at), rules.BOTH, rules.VIA / 2, net)
+        if len(design.vias) == before:
+            design.stranded.append(pad)
+
+
+def _is_open(design: Design, pad: Pad, end: Point, room: float, width: float) -> bool:
+    return (
+        design.copper.is_free(shapely.Point(end), rules.BOTH, room)
+        and bool(shapely.contains_xy(design.inland, *end))
+        and design.copper.is_free(
+            shapely.LineString([pad.at, end]), pad.component.side, width / 2 + rules.CLEARANCE + 0.02, pad.net
+        )
+    )
+
+
+def _spots(pad: Pad) -> Iterator[Point]:
+    return map(pad.component.on_board, _local_spots(pad.land.at, pad.land.size))
+
+
+@cache
+def _local_spots(at: Point, size: Point) -> list[Point]:
+    """Places round a pad: near ones first, and straight out from the package before any other way."""
+    outward = 180 if at[0] < 0 else 0
+    ranked = []
+    for turn in TURNS:
+        dx, dy = cos(radians(outward + turn)), sin(radians(outward + turn))
+        edge = min(size[0] / 2 / max(abs(dx), 1e-9), size[1] / 2 / max(abs(dy), 1e-9))
+        for step in STEPS_MM:
+            spot = (at[0] + dx * (edge + step), at[1] + dy * (edge + step))
+            ranked.append((step + (0.6 if turn else 0) + dist(at, spot) / 100, spot))
+    return [spot for _, spot in sorted(ranked)]

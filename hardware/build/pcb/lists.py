@@ -1,0 +1,65 @@
+"""The parts list and the placement list."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hardware.build.pcb import rules
+from hardware.build.pcb.catalogue import Kind
+from hardware.build.pcb.design import Design
+
+
+class Part(NamedTuple):
+    name: str
+    order_number: str
+    count: int  # type: ignore[assignment]
+    unit_usd: float  # a guess
+
+
+PICO_SOCKETS = Part("Socket strip for the Pico, 1 x 20", "PPTC201LFBN-RC", 2, 1.20)
+
+
+def parts_of(design: Design) -> list[Part]:
+    return [*(_part(kind, references) for kind, references in _references(design).items()), PICO_SOCKETS]
+
+
+def parts_text(design: Design) -> str:
+    rows = [(*_part(kind, found), kind.package.name, ",".join(found)) for kind, found in _references(design).items()]
+    header = ("Comment", "Order number", "Quantity", "Guessed USD each", "Footprint", "Designator")
+    return _csv(header, [*rows, (*PICO_SOCKETS, "", "")])
+
+
+def placement_text(design: Design) -> str:
+    """Y grows northwards here, as in the Gerber files."""
+    rows = (
+        (
+            part.reference,
+            part.kind.order_number,
+            part.kind.package.name,
+            f"{part.at[0]:.3f}",
+            f"{-part.at[1]:.3f}",
+            f"{part.angle:g}",
+            "top" if part.side == rules.TOP else "bottom",
+        )
+        for part in design.components
+    )
+    return _csv(("Designator", "Value", "Package", "Mid X", "Mid Y", "Rotation", "Layer"), rows)
+
+
+def _part(kind: Kind, references: list[str]) -> Part:
+    return Part(kind.name, kind.order_number, len(references), kind.unit_usd)
+
+
+def _references(design: Design) -> dict[Kind, list[str]]:
+    found = defaultdict(list)
+    for part in design.components:
+        found[part.kind].append(part.reference)
+    return found
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *rows])
+    return text.getvalue()

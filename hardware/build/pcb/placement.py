@@ -1,0 +1,97 @@
+"""From a tray's layout to a placed and netted design."""
+
+from collections import Counter
+from math import dist
+
+from shapely import Polygon, box
+
+from firmware_bridge.pico import wiring
+from hardware.build.pcb import catalogue, nets, rules
+from hardware.build.pcb.design import WEB_MM, Component, Design, Hole
+from hardware.build.pcb.fanout import join_planes, reserve_escapes
+from hardware.build.pcb.multiplexers import chips_for, place_multiplexer
+from hardware.build.pcb.planes import Planes
+from hardware.build.pcb.small_parts import bypass, place_near
+from hardware.build.pcb.sockets import place_leds, place_sensors
+from hardware.build.pcb.wing import Wing
+from hardware.build.tray_layout import MOUNTING_HOLE_MM, PAJIGGLER_HOLE_MM, TrayLayout
+from hardware.errors import InputError
+from hardware.model.board import Point
+
+SCREW_HEAD_MM = 6.5
+BYPASS_REACH_MM = 10.0  # sensors this near a capacitor share it
+WING_EXTRAS_MM = (0, 20, 40, 60, 100, 160, 260)  # the wing grows to take multiplexers that fit nowhere else
+
+
+def lay_out(layout: TrayLayout) -> tuple[Design, Wing]:
+    _check(layout)
+    for extra in WING_EXTRAS_MM:
+        wing = Wing(layout, extra)
+        if design := _attempt(layout, wing):
+            return design, wing
+    raise InputError("the tray has no room for its multiplexers")
+
+
+def _check(layout: TrayLayout) -> None:
+    if not layout.sensors:
+        raise InputError("a hall tray needs sensors, and this board has none planned")
+    west, north, east, south = layout.area
+    for channel, (x, y) in ((sensor.channel, sensor.at) for sensor in layout.sensors):
+        if not 0 <= channel < wiring.MAX_CHANNELS:
+            raise InputError(f"channel {channel} is beyond one tray, which reads 0 to {wiring.MAX_CHANNELS - 1}")
+        if not (west <= x <= east and north <= y <= south):
+            raise InputError(f"the sensor of channel {channel} at ({x:g}, {y:g}) mm lies outside the board")
+    [(channel, uses)] = Counter(sensor.channel for sensor in layout.sensors).most_common(1)
+    if uses > 1:
+        raise InputError(f"{uses} sensors share channel {channel}")
+
+
+def _attempt(layout: TrayLayout, wing: Wing) -> Design | None:
+    outline = box(*layout.outline).union(wing.shape).simplify(0.001)
+    assert isinstance(outline, Polygon)
+    design = Design(layout.name, outline)
+    for at in layout.pajiggler_holes:
+        design.drill(Hole("Pajiggler", at, PAJIGGLER_HOLE_MM), PAJIGGLER_HOLE_MM + 2 * WEB_MM)
+    for at in dict.fromkeys(layout.mounting_holes):
+        design.drill(Hole("Mounting", at, MOUNTING_HOLE_MM), SCREW_HEAD_MM)
+    sensors = place_sensors(design, layout)
+    leds = place_leds(design, layout)
+    planes = Planes(design, layout, wing.inlet, [led.at for led in leds])
+    chips = chips_for(layout)
+    wing.populate(design, planes, chips)
+    multiplexers = {}
+    for chip, inputs in chips.items():
+        if not (part := place_multiplexer(design, planes, layout, chip, inputs)):
+            return None
+        reserve_escapes(design, part)
+        join_planes(design, planes, part)
+        multiplexers[chip] = part
+    for part in sensors + leds:
+        reserve_escapes(design, part)
+    for part in sensors + leds:
+        join_planes(design, planes, part)
+    for part in multiplexers.values():
+        bypass(design, planes, part, "VCC")
+    for part in leds:
+        bypass(design, planes, part, "VDD")
+    _bypass_sensors(design, planes, sensors)
+    chip, select = nets.input_of(wiring.HALF_RAIL_CHANNEL)
+    _divider(design, planes, multiplexers[chip].pad(f"I{select}").at)
+    return design
+
+
+def _bypass_sensors(design: Design, planes: Planes, sensors: list[Component]) -> None:
+    capacitors: list[Point] = []
+    # The middle sensor of each three goes first, so that one capacitor can serve them all.
+    for sensor in sensors[1::3] + sensors:
+        if all(dist(sensor.at, at) > BYPASS_REACH_MM for at in capacitors):
+            capacitors += [bypass(design, planes, sensor, "VCC").at]
+
+
+def _divider(design: Design, planes: Planes, near: Point) -> None:
+    for kind, supply in (
+        (catalogue.R_MATCHED, rules.SENSOR_RAIL),
+        (catalogue.R_MATCHED, rules.GROUND),
+        (catalogue.BYPASS, rules.GROUND),
+    ):
+        place_near(design, planes, kind, near, rules.BOTTOM, (nets.HALF_RAIL, supply))

@@ -1,0 +1,85 @@
+"""The two inner layers.
+
+Each is the sensors' plane with a comb for the LEDs cut into it. The comb's supply lies exactly under its return, so the
+LEDs' current stays out of the sensors' ground and its magnetic field nearly cancels. The comb is fed along the north
+and west edges, which leaves the sensors' planes open towards the regulator in the east.
+"""
+
+from collections.abc import Sequence
+from math import hypot
+
+import shapely
+from shapely import LineString, Polygon, box
+from shapely.geometry.base import BaseGeometry
+
+from hardware.build.pcb import rules
+from hardware.build.pcb.design import Design, Zone
+from hardware.build.tray_layout import PAJIGGLER_HOLE_MM, TrayLayout
+from hardware.model.board import Point
+
+FEED_MM = 7.5
+SPINE_MM = 11.0  # the mounting holes take their share of it
+TOOTH_MM = 4.0
+VIA_INSET_MM = 0.5
+SIDEWAYS_COST = 3.0  # keeps the teeth running from west to east
+
+
+class Planes:
+    def __init__(self, design: Design, layout: TrayLayout, inlet: Polygon, leds: Sequence[Point]) -> None:
+        comb = _comb(layout, inlet, leds) if leds else inlet
+        design.zones += [
+            Zone(rules.GROUND, "In1.Cu", design.outline),
+            Zone(rules.SENSOR_RAIL, "In2.Cu", design.outline),
+            Zone(rules.POWER_GROUND, "In1.Cu", comb, priority=1),
+            Zone(rules.POWER_RAIL, "In2.Cu", comb, priority=1),
+        ]
+        power = comb.buffer(-VIA_INSET_MM, join_style="mitre")
+        rest = design.inland.difference(comb.buffer(VIA_INSET_MM + rules.PLANE_CLEARANCE, join_style="mitre"))
+        sensing = max(shapely.get_parts(rest), key=lambda part: part.area)
+        shapely.prepare([power, sensing])
+        self._areas = dict(zip(rules.PLANE_NETS, (sensing, sensing, power, power), strict=True))
+
+    def lies_under(self, net: str, at: Point) -> bool:
+        return bool(shapely.contains_xy(self._areas[net], *at))
+
+
+def _comb(layout: TrayLayout, inlet: Polygon, leds: Sequence[Point]) -> Polygon:
+    west, north, _, _ = layout.outline
+    inlet_west, inlet_north, _, _ = inlet.bounds
+    sensors = shapely.MultiPoint([sensor.at for sensor in layout.sensors])
+    holes = shapely.MultiPoint(layout.pajiggler_holes)
+    comb: BaseGeometry = shapely.union_all(
+        [
+            inlet,
+            box(inlet_west, inlet_north, inlet_west + FEED_MM, north + FEED_MM),
+            box(west, north, inlet_west + 1, north + FEED_MM),
+            box(west, north, west + SPINE_MM, max(north + FEED_MM, *(y for _, y in leds))),
+        ]
+    )
+    joints: list[Point] = []
+    for x, y in sorted(leds):
+        joint = (x, y - TOOTH_MM)  # the tooth passes north of the LED's window
+        patch = box(x - 5.5, y - 1.5 * TOOTH_MM, x + 5.5, y + 1.5)
+        sources = [(west + SPINE_MM / 2, joint[1]), *joints]
+        sources.sort(key=lambda source: hypot(joint[0] - source[0], SIDEWAYS_COST * (joint[1] - source[1])))
+        patched = comb.union(patch)
+        options = (shapely.union_all([patched, *_tooth(source, joint, holes)]) for source in sources)
+        comb = next(options)
+        if _encloses(comb, sensors):
+            comb = next((option for option in options if not _encloses(option, sensors)), comb)
+        joints.append(joint)
+    return Polygon(max(shapely.get_parts(comb), key=lambda part: part.area).exterior)
+
+
+def _tooth(start: Point, end: Point, holes: shapely.MultiPoint) -> list[Polygon]:
+    """A strip of copper, which swells round any hole that would cut it."""
+    strip = LineString([start, end]).buffer(TOOTH_MM / 2, cap_style="square")
+    in_the_way = shapely.get_parts(holes.intersection(strip.buffer(PAJIGGLER_HOLE_MM / 2, join_style="mitre")))
+    reach = (PAJIGGLER_HOLE_MM + TOOTH_MM) / 2
+    return [strip, *(hole.buffer(reach, quad_segs=2) for hole in in_the_way if not hole.is_empty)]
+
+
+def _encloses(comb: BaseGeometry, sensors: BaseGeometry) -> bool:
+    """Whether the comb cuts some sensor off from the rest of its plane, or leaves it only a thread."""
+    parts = shapely.get_parts(comb.buffer(1.0, join_style="bevel"))
+    return any(Polygon(ring).intersects(sensors) for part in parts for ring in part.interiors)

@@ -1,0 +1,40 @@
+"""Resistors and bypass capacitors, each put in the nearest free place to the pin that it serves."""
+
+from math import hypot
+
+from hardware.build.pcb import catalogue, rules
+from hardware.build.pcb.catalogue import Kind
+from hardware.build.pcb.design import Component, Design
+from hardware.build.pcb.fanout import join_planes, reserve_escapes
+from hardware.build.pcb.planes import Planes
+from hardware.errors import InputError
+from hardware.model.board import Point
+
+REACH_MM = 20
+OFFSETS = sorted(
+    ((x, y) for x in range(-REACH_MM, REACH_MM + 1) for y in range(-REACH_MM, REACH_MM + 1)), key=lambda at: hypot(*at)
+)
+WITH_STUBS_MM = (5.0, 1.6)
+
+
+def place_near(design: Design, planes: Planes, kind: Kind, near: Point, side: str, nets: tuple[str, str]) -> Component:
+    supplies = [net for net in nets if net in rules.PLANE_NETS]
+    elbow_room = 0.3 if len(supplies) == 2 else 1.2  # a signal needs a way out
+    for dx, dy in OFFSETS:
+        at = (near[0] + dx, near[1] + dy)
+        if not all(planes.lies_under(net, at) for net in supplies):
+            continue
+        part = Component(kind, at, 0, side, dict(zip(kind.pins, nets, strict=True)))
+        if design.copper.is_free(part.rectangle(WITH_STUBS_MM), rules.BOTH, elbow_room) and design.fits(part):
+            design.add(part)
+            reserve_escapes(design, part)
+            join_planes(design, planes, part)
+            return part
+    raise InputError(f"the tray is too crowded near ({near[0]:.0f}, {near[1]:.0f}) mm for a part: {kind.name.lower()}")
+
+
+def bypass(design: Design, planes: Planes, component: Component, pin: str) -> Component:
+    """Always underneath, since only sensors may stand under the game board."""
+    pad = component.pad(pin)
+    ground = rules.GROUND if pad.net == rules.SENSOR_RAIL else rules.POWER_GROUND
+    return place_near(design, planes, catalogue.BYPASS, pad.at, rules.BOTTOM, (str(pad.net), ground))
