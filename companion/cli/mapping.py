@@ -1,3 +1,85 @@
+"""Mapping an owner's board from a photo."""
+
+import re
+from pathlib import Path
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from companion.cli.options import FILE, warn
+from hardware.errors import InputError
+
+NUMBER = r"\s*(\d+(?:[.,]\d+)?)\s*(?:mm)?\s*"
+
+
+def _size(context: click.Context, option: click.Parameter, text: str) -> tuple[float, float]:
+    if not (found := re.fullmatch(f"{NUMBER}[x*\N{MULTIPLICATION SIGN}]{NUMBER}", text, re.IGNORECASE)):
+        raise click.BadParameter("give the width and height in millimetres, as in 216x305")
+    return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
+
+
+def _thickness(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(NUMBER, text, re.IGNORECASE)):
+        raise click.BadParameter("give a thickness in millimetres, as in 2.8")
+    return float(found[1].replace(",", "."))
+
+
+@click.command("map")
+@click.argument("photo", type=FILE)
+@click.option("--size", required=True, callback=_size, metavar="WxH", help="The board's size in mm, as in 216x305.")
+@click.option("--output", type=FILE, required=True, help="The board file to write.")
+@click.option("--name", default="My board", show_default=True, help="The board's name.")
+@click.option("--floor", callback=_thickness, metavar="MM", help="The thickness of a socket's floor, by calipers.")
+@click.option("--piece", callback=_thickness, metavar="MM", help="The thickness of a piece, by calipers.")
+@click.option("--print", "print_file", type=FILE, help="Write a 1:1 check print as SVG; more sheets get -2, -3.")
+@click.option("--force", is_flag=True, help="Replace the board file if it exists.")
+def map_board(
+    photo: Path,
+    size: tuple[float, float],
+    output: Path,
+    name: str,
+    floor: float | None,
+    piece: float | None,
+    print_file: Path | None,
+    force: bool,
+) -> None:
+    """Make a board file from a photo or scan of the empty board."""
+    from hardware.files import about, replacing, write_json
+    from hardware.mapping import MAX_PHOTO_BYTES, check_size, require_photo_libraries
+    from hardware.mapping.calipers import with_calipers
+    from hardware.mapping.check_print import check_sheets
+
+    check_size(size)
+    if not 1 <= len(name) <= 80:
+        raise InputError("the name must have 1 to 80 characters")
+    paths = [path.resolve() for path in (photo, output, print_file) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("the photo, --output and --print must be different files")
+    if output.exists() and not force:
+        raise InputError(f"{output} is there already; choose another name, or add --force to replace it")
+    require_photo_libraries()
+    from hardware.mapping.mapper import map_photo
+
+    with about(photo), photo.open("rb") as file:
+        board = map_photo(file.read(MAX_PHOTO_BYTES + 1), size, name)
+    board = with_calipers(board, floor, piece)
+    sheets = check_sheets(board) if print_file else []
+    for number, sheet in enumerate(sheets, 1):
+        assert print_file
+        path = print_file if number == 1 else print_file.with_stem(f"{print_file.stem}-{number}")
+        with replacing(path) as drawing, about(path):
+            drawing.write(sheet.encode())
+        click.echo(f"Wrote {path}, sheet {number} of {len(sheets)}. Print it at 100% and lay it on the board.")
+    write_json(output, board)
+    families = len({each.family for each in board.pieces})
+    click.echo(
+        f"Wrote {output}: {len(board.sockets)} sockets in {families} families, {len(board.links)} links, "
+        f"{len(board.barriers)} barriers, a gap of {board.gap_mm:g} mm.\n"
+        "An empty board does not show its doublers or its centerpiece: mark them at /editor on the companion's page."
+    )
+    if floor is None or piece is None:
+        warn("the gap is a guess until you give both --floor and --piece")
+
+
+COMMANDS = (map_board,)

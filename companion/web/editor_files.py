@@ -1,0 +1,46 @@
+"""The board files that the editor keeps in the data folder."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from hardware.errors import InputError
+from hardware.files import about, load_board, write_json
+from hardware.model.board import Board
+from hardware.model.board_checks import check_board
+
+# The companion's own files, which may not exist yet, and names that Windows keeps for devices.
+TAKEN = re.compile(r"(pairing|calibration|settings|records|clock)(-.*)?|con|prn|aux|nul|(com|lpt)\d")
+
+
+def save_board(folder: Path, board: Board) -> Path:
+    """Write the board under a name that is free. A board that is there already is not written twice."""
+    check_board(board)
+    plain = unicodedata.normalize("NFKD", board.name).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall("[a-z0-9]+", plain))[:60] or "board"
+    stem = f"board-{stem}" if TAKEN.fullmatch(stem) else stem
+    for number in count(1):
+        path = folder / (f"{stem}.json" if number == 1 else f"{stem}-{number}.json")
+        with about(path), suppress(FileExistsError):
+            path.touch(exist_ok=False)  # claims the name against another save
+            break
+        with suppress(InputError):
+            if load_board(path) == board:
+                return path
+    try:
+        write_json(path, board)
+    except InputError:
+        path.unlink()
+        raise
+    return path
+
+
+def saved_boards(folder: Path) -> dict[str, Board]:
+    """By file name. The folder's other JSON files are passed over."""
+    boards = {}
+    for path in sorted(folder.glob("*.json")):
+        with suppress(InputError):
+            boards[path.name] = load_board(path)
+    return boards

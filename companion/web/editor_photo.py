@@ -1,0 +1,54 @@
+"""What the editor shows of a photo. This module needs the extra `build`."""
+
+import cv2
+import numpy as np
+from msgspec import Struct
+
+from hardware.errors import InputError
+from hardware.mapping import quality
+from hardware.mapping.mapper import Doubt, find_corners, propose, settle_corners
+from hardware.mapping.picture import Array, Size, as_jpeg, from_above, open_photo
+from hardware.model.board import Board, Point
+
+PREVIEW_PIXELS = 1800
+
+
+class Reading(Struct):
+    """As much as could be made of a photo; `advice` says what stopped the rest. Pictures travel as base64."""
+
+    photo: bytes
+    corners: list[Point]  # shares of the photo's width and height, clockwise from the north-west
+    above: bytes | None = None
+    board: Board | None = None
+    doubts: list[Doubt] = []  # noqa: RUF012 (msgspec copies it)
+    advice: str | None = None
+
+
+def read_photo(content: bytes, size_mm: Size, by_hand: list[Point] | None) -> Reading:
+    photo = open_photo(content)
+    frame = np.array(photo.shape[1::-1])
+    preview = np.maximum(1, frame * min(1, PREVIEW_PIXELS / frame.max())).astype(int).tolist()
+    reading = Reading(
+        as_jpeg(cv2.resize(photo, preview, interpolation=cv2.INTER_AREA)),
+        by_hand or [(0.15, 0.15), (0.85, 0.15), (0.85, 0.85), (0.15, 0.85)],
+    )
+    try:
+        if by_hand:
+            corners = settle_corners(photo, _checked(np.array(by_hand) * frame - 0.5), size_mm)
+        else:
+            corners = find_corners(photo, size_mm)
+        reading.corners = [(x, y) for x, y in ((corners + 0.5) / frame).tolist()]
+        above = from_above(photo, corners, size_mm)
+        reading.above = as_jpeg(above)
+        quality.check_view(photo, corners, size_mm)
+        reading.board, reading.doubts = propose(above, size_mm, "My board")
+    except InputError as error:
+        reading.advice = str(error)
+    return reading
+
+
+def _checked(corners: Array) -> Array:
+    points = corners.astype(np.float32)
+    if not cv2.isContourConvex(points) or cv2.contourArea(points, oriented=True) < 100:
+        raise InputError("the corners cross. Place them clockwise: north-west, north-east, south-east, south-west")
+    return corners

@@ -1,0 +1,149 @@
+"""From a photo and a measured size to a proposed board."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from shapely import Polygon
+
+from hardware.errors import InputError
+from hardware.mapping import check_size, quality
+from hardware.mapping.corners import exact_corners, rough_corners
+from hardware.mapping.families import label_of, propose_families
+from hardware.mapping.layout import propose_ids, propose_links, propose_sides
+from hardware.mapping.marks import Hole, Surface, find_holes, has_circle, is_marked, read_surface
+from hardware.mapping.picture import SCALE, Array, Size, from_above, open_photo, pixels_per_mm
+from hardware.mapping.rims import SPOKES, Rim, find_rims
+from hardware.model.board import FORMAT, MAX_PIECES, Board, Piece, Point, Socket
+from hardware.model.board_checks import check_board
+
+SNAP_MM = 2.0
+NO_SOCKETS = "no sockets were found. Photograph the empty board's upper face, in soft light from the side"
+
+
+class Doubt(NamedTuple):
+    at: Point
+    text: str
+
+
+class Proposal(NamedTuple):
+    board: Board
+    doubts: list[Doubt]
+
+
+def map_photo(content: bytes, size_mm: Size, name: str = "My board") -> Board:
+    """The board in a photo. Any doubt is an InputError with advice."""
+    check_size(size_mm)
+    photo = open_photo(content)
+    board, doubts = propose(from_above(photo, find_corners(photo, size_mm), size_mm), size_mm, name)
+    if doubts:
+        places = "; ".join(f"at {x:.0f}, {y:.0f} mm {text}" for (x, y), text in doubts[:3])
+        more = f"; and {len(doubts) - 3} more" if len(doubts) > 3 else ""
+        raise InputError(
+            f"part of the board is unclear ({places}{more}). Take every piece out and retake the photo in soft light "
+            "from the side, or mend these places in the editor, at /editor on the companion's page"
+        )
+    return board
+
+
+def find_corners(photo: Array, size_mm: Size) -> Array:
+    """Clockwise from the north-west. North is the picture's top, or its left if the board lies sideways."""
+    upright = rough_corners(photo)
+    corners, sideways = upright, np.roll(upright, 1, 0)
+    if quality.view_of(photo, upright, size_mm)[0] > quality.MOST_MISFIT:
+        corners = min(upright, sideways, key=lambda each: quality.view_of(photo, each, size_mm))
+    quality.check_view(photo, corners, size_mm)
+    corners, blur_mm = exact_corners(photo, corners, size_mm)
+    quality.check_sharp(blur_mm)
+    return corners
+
+
+def settle_corners(photo: Array, by_hand: Array, size_mm: Size) -> Array:
+    """Corners that a person placed move onto the board's edges if those are close, and otherwise stay."""
+    try:
+        corners, blur_mm = exact_corners(photo, by_hand, size_mm)
+    except InputError:
+        return by_hand
+    if np.abs(corners - by_hand).max() > SNAP_MM * pixels_per_mm(by_hand, size_mm):
+        return by_hand
+    quality.check_sharp(blur_mm)
+    return corners
+
+
+def propose(above: Array, size_mm: Size, name: str) -> Proposal:
+    quality.check_light(above)
+    surface = read_surface(above)
+    holes = find_holes(surface)
+    traced = [rim for rim in find_rims(surface, holes) if _on_board(rim, size_mm)]
+    rims = [rim for rim in traced if is_marked(surface, rim.at)]
+    if not 2 <= len(rims) <= MAX_PIECES:
+        raise InputError(NO_SOCKETS)
+    named = zip(propose_ids([_point(rim.at) for rim in rims]), rims, strict=True)
+    by_id = dict(sorted(named, key=lambda each: (each[0].rstrip("0123456789"), each[1].at.real)))
+    ids, rims = list(by_id), list(by_id.values())
+    places = [_point(rim.at) for rim in rims]
+    links = propose_links(places)
+    barriers = _barriers(surface, rims, links)
+    board = Board(
+        FORMAT,
+        name,
+        size_mm,
+        sockets=tuple(map(Socket, ids, places, propose_sides(places))),
+        pieces=tuple(
+            Piece(each, each, "single", family, outline=_outline(rim), label=label_of(rim))
+            for each, rim, family in zip(ids, rims, propose_families(rims), strict=True)
+        ),
+        links=tuple((ids[a], ids[b]) for a, b in links),
+        barriers=tuple((ids[a], ids[b]) for a, b in barriers),
+    )
+    check_board(board)
+    return Proposal(board, _doubts(surface, traced, holes))
+
+
+def _on_board(rim: Rim, size_mm: Size) -> bool:
+    x, y = rim.points.real, rim.points.imag
+    return bool(min(x.min(), y.min()) > 0 and x.max() < size_mm[0] and y.max() < size_mm[1])
+
+
+def _barriers(surface: Surface, rims: list[Rim], links: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    covered = np.zeros(surface.edges.shape, np.uint8)
+    for rim in rims:
+        points = rim.points * SCALE
+        cv2.fillPoly(covered, [np.rint(np.column_stack([points.real, points.imag])).astype(np.int32)], (1,))
+    grown = cv2.dilate(covered, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
+
+    def between(a: Rim, b: Rim) -> list[complex]:
+        middle, heading = (a.at + b.at) / 2, (b.at - a.at) / abs(b.at - a.at)
+        off_middle = float(a.radii.max() - b.radii.max()) / 2
+        return [middle, middle + heading * off_middle] if abs(off_middle) > 1.5 else [middle]
+
+    return [(a, b) for a, b in links if any(has_circle(surface, grown, at) for at in between(rims[a], rims[b]))]
+
+
+def _doubts(surface: Surface, rims: list[Rim], holes: list[Hole]) -> list[Doubt]:
+    """Rims and poke holes are found independently, so each checks the other."""
+    doubts = []
+    for rim in rims:
+        if not is_marked(surface, rim.at):
+            doubts.append(Doubt(_point(rim.at), "an outline has no poke hole"))
+        elif rim.tips == 1:
+            doubts.append(Doubt(_point(rim.at), "an outline is irregular, so its centre is uncertain"))
+    own = [hole.contrast for hole in holes if any(abs(hole.at - rim.at) < 3.5 for rim in rims)]
+    least = 0.25 * float(np.median(own)) if own else 0.0
+    for hole in holes:
+        # A barrier lies close to the sockets that it parts; a socket's centre cannot.
+        if hole.contrast > least and min(np.abs(rim.points - hole.at).min() for rim in rims) > 9.5:
+            if not any(rim.holds(hole.at) for rim in rims):
+                doubts.append(Doubt(_point(hole.at), "a hole has no outline around it"))
+    return doubts
+
+
+def _outline(rim: Rim) -> tuple[Point, ...]:
+    points = (np.roll(rim.radii, 1) + 2 * rim.radii + np.roll(rim.radii, -1)) / 4 * SPOKES
+    polygon = Polygon(np.column_stack([points.real, points.imag])).simplify(0.08)
+    assert isinstance(polygon, Polygon)
+    return tuple(_point(complex(x, y)) for x, y in polygon.exterior.coords[:-1])
+
+
+def _point(at: complex) -> Point:
+    return round(float(at.real), 2), round(float(at.imag), 2)

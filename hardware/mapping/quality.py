@@ -1,0 +1,59 @@
+"""Whether a picture can give half a millimetre, and how to retake it if not."""
+
+import cv2
+import numpy as np
+
+from hardware.errors import InputError
+from hardware.mapping.picture import SCALE, Array, Size, board_to_photo, pixels_per_mm
+
+LEAST_PIXELS_PER_MM = 2.5
+MOST_BLUR_MM = 1.3
+MOST_TILT_DEGREES = 35
+MOST_MISFIT = 0.035
+GLARE_SPOT_MM = 10
+FOCAL_LENGTHS = np.geomspace(0.6, 4, 40)  # in picture lengths: from a phone's main lens to its longest
+
+
+def view_of(photo: Array, corners: Array, size_mm: Size) -> tuple[float, float]:
+    """How far the corners are from any camera's view of a board of this size, and the nearest view's tilt."""
+    height, width = photo.shape[:2]
+    matrix = board_to_photo((corners - (width / 2, height / 2)) / max(width, height), size_mm)
+    views = []
+    for focal in FOCAL_LENGTHS:
+        east, south = (matrix[:, :2] * [[1], [1], [focal]]).T
+        lengths = np.linalg.norm(east), np.linalg.norm(south)
+        misfit = np.hypot(np.log(lengths[0] / lengths[1]), east @ south / np.prod(lengths))
+        normal = np.cross(east, south)
+        views.append((float(misfit), float(np.degrees(np.arccos(min(1, abs(normal[2]) / np.linalg.norm(normal)))))))
+    return min(views)
+
+
+def check_view(photo: Array, corners: Array, size_mm: Size) -> None:
+    misfit, tilt = view_of(photo, corners, size_mm)
+    if misfit > MOST_MISFIT:
+        raise InputError(
+            f"what was found does not have the proportions of {size_mm[0]:g} x {size_mm[1]:g} mm. Measure the board "
+            "again, or retake the photo from straight above, on a plain surface, with the whole board in view"
+        )
+    if tilt > MOST_TILT_DEGREES:
+        raise InputError(f"the photo is taken at a slant of {tilt:.0f} degrees. Hold the camera above the board")
+    if (detail := pixels_per_mm(corners, size_mm)) < LEAST_PIXELS_PER_MM:
+        raise InputError(
+            f"the board is too small in the picture: {detail:.1f} pixels a millimetre, of {LEAST_PIXELS_PER_MM} "
+            "needed. Move closer, and use the original photo rather than one sent through a messenger"
+        )
+
+
+def check_sharp(blur_mm: float) -> None:
+    if blur_mm > MOST_BLUR_MM:
+        raise InputError("the picture is too blurred. Add light, tap the board to focus, and hold the camera still")
+
+
+def check_light(above: Array) -> None:
+    burnt = (above.min(axis=2) >= 248).astype(np.uint8)
+    if cv2.erode(burnt, np.ones((GLARE_SPOT_MM * SCALE,) * 2, np.uint8), borderValue=(0,)).any():
+        raise InputError(
+            "glare hides part of the board. Turn the flash off, use soft light from the side, or lower the exposure"
+        )
+    if np.median(above[::8, ::8].max(axis=2)) < 25:
+        raise InputError("the picture is too dark. Add soft light from the side")
