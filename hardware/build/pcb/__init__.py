@@ -78,7 +78,7 @@ def _finish(design: Design, folder: Path, report: TrayReport) -> TrayReport:
         routing.route(design)
         _write_files(design, folder)
     else:
-        notes.append("No router is installed: `pip install freeroute` provides one.")
+        notes.append("No router is installed: `pip install freeroute==2026.7.14` provides one.")
     check = kicad.check(board, folder / CHECK)
     orderable = check.unrouted == 0 and not check.violations
     if orderable:

@@ -38,7 +38,7 @@ class Component:
 
     def rectangle(self, size: Point, centre: Point = (0, 0)) -> Polygon:
         corners = [self.on_board((centre[0] + x, centre[1] + y)) for x, y in corners_of(size)]
-        return shapely.polygons(corners)  # type: ignore[return-value]
+        return shapely.polygons(corners)
 
     @cached_property
     def courtyard(self) -> Polygon:

@@ -15,7 +15,7 @@ from hardware.model.board import Point
 SUPPLY_STUB_MM = 0.4
 HEAVY_STUB_MM = 0.8
 ESCAPE_ROOM_MM = 0.5  # round the end of an escape, for a via and a way out
-TURNS = (0, 45, -45, 90, -90, 180, 135, -135)
+TURNS = (0, 45, -45, 90, -90, 180, 135, -135, 22, -22, 68, -68, 112, -112, 158, -158)
 STEPS_MM = (0.55, 1.0, 1.5, 2.2, 3.0, 4.0, 5.0, 6.5, 8.0)
 
 
@@ -72,5 +72,5 @@ def _local_spots(at: Point, size: Point) -> list[Point]:
         edge = min(size[0] / 2 / max(abs(dx), 1e-9), size[1] / 2 / max(abs(dy), 1e-9))
         for step in STEPS_MM:
             spot = (at[0] + dx * (edge + step), at[1] + dy * (edge + step))
-            ranked.append((step + (0.6 if turn else 0) + dist(at, spot) / 100, spot))
+            ranked.append((step + (0.6 if turn else 0) + (2 if turn % 45 else 0) + dist(at, spot) / 100, spot))
     return [spot for _, spot in sorted(ranked)]

@@ -70,8 +70,9 @@ def _has_room_for_pins(design: Design, part: Component) -> bool:
 
 
 def _reaches_planes(design: Design, planes: Planes, part: Component) -> bool:
+    slack = {"VCC": (0,), "GND": (0,)}  # spare inputs can reach their plane under the body
     return design.inland.contains(part.rectangle(WITH_ESCAPES_MM)) and all(
-        any(planes.lies_under(rules.GROUND, (pad.at[0], pad.at[1] + dy)) for dy in (0, -3, 3))
+        any(planes.lies_under(rules.GROUND, (pad.at[0], pad.at[1] + dy)) for dy in slack.get(pad.pin, (0, -3, 3)))
         for pad in part.pads
         if pad.net in rules.PLANE_NETS
     )

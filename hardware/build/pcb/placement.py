@@ -67,9 +67,9 @@ def _attempt(layout: TrayLayout, wing: Wing) -> Design | None:
         join_planes(design, planes, part)
         multiplexers[chip] = part
     for part in sensors + leds:
-        reserve_escapes(design, part)
-    for part in sensors + leds:
         join_planes(design, planes, part)
+    for part in sensors + leds:
+        reserve_escapes(design, part)
     for part in multiplexers.values():
         bypass(design, planes, part, "VCC")
     for part in leds:

@@ -43,6 +43,12 @@ class Planes:
         return bool(shapely.contains_xy(self._areas[net], *at))
 
 
+def patch_for(led: Point) -> Polygon:
+    """The comb's copper round one LED, for its vias and its capacitor."""
+    x, y = led
+    return box(x - 5.5, y - 1.5 * TOOTH_MM, x + 5.5, y + 1.5)
+
+
 def _comb(layout: TrayLayout, inlet: Polygon, leds: Sequence[Point]) -> Polygon:
     west, north, _, _ = layout.outline
     inlet_west, inlet_north, _, _ = inlet.bounds
@@ -59,10 +65,9 @@ def _comb(layout: TrayLayout, inlet: Polygon, leds: Sequence[Point]) -> Polygon:
     joints: list[Point] = []
     for x, y in sorted(leds):
         joint = (x, y - TOOTH_MM)  # the tooth passes north of the LED's window
-        patch = box(x - 5.5, y - 1.5 * TOOTH_MM, x + 5.5, y + 1.5)
         sources = [(west + SPINE_MM / 2, joint[1]), *joints]
         sources.sort(key=lambda source: hypot(joint[0] - source[0], SIDEWAYS_COST * (joint[1] - source[1])))
-        patched = comb.union(patch)
+        patched = comb.union(patch_for((x, y)))
         options = (shapely.union_all([patched, *_tooth(source, joint, holes)]) for source in sources)
         comb = next(options)
         if _encloses(comb, sensors):

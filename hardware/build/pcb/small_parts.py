@@ -1,5 +1,6 @@
 """Resistors and bypass capacitors, each put in the nearest free place to the pin that it serves."""
 
+from itertools import product
 from math import hypot
 
 from hardware.build.pcb import catalogue, rules
@@ -20,12 +21,13 @@ WITH_STUBS_MM = (5.0, 1.6)
 def place_near(design: Design, planes: Planes, kind: Kind, near: Point, side: str, nets: tuple[str, str]) -> Component:
     supplies = [net for net in nets if net in rules.PLANE_NETS]
     elbow_room = 0.3 if len(supplies) == 2 else 1.2  # a signal needs a way out
-    for dx, dy in OFFSETS:
+    # Among close sensors a part may lie under one, and its vias find their own way.
+    for sides, (dx, dy) in product((rules.BOTH, side), OFFSETS):
         at = (near[0] + dx, near[1] + dy)
         if not all(planes.lies_under(net, at) for net in supplies):
             continue
         part = Component(kind, at, 0, side, dict(zip(kind.pins, nets, strict=True)))
-        if design.copper.is_free(part.rectangle(WITH_STUBS_MM), rules.BOTH, elbow_room) and design.fits(part):
+        if design.copper.is_free(part.rectangle(WITH_STUBS_MM), sides, elbow_room) and design.fits(part):
             design.add(part)
             reserve_escapes(design, part)
             join_planes(design, planes, part)

@@ -1,9 +1,13 @@
 """What lies at the sockets: the sensors on top, and the LEDs that look up through windows."""
 
+from itertools import chain
 from math import atan2, cos, degrees, dist, radians, sin
+
+from shapely import MultiPoint
 
 from hardware.build.pcb import catalogue, nets, rules
 from hardware.build.pcb.design import Component, Design
+from hardware.build.pcb.planes import patch_for
 from hardware.build.tray_layout import TrayLayout
 from hardware.errors import InputError
 from hardware.model.board import Point
@@ -11,6 +15,7 @@ from hardware.model.board import Point
 CLOSE_MM = 4.8  # beyond this, two sensors fit however they are turned
 LED_DISTANCES_MM = (5.5, 7.0, 8.5, 10.0)
 LED_BEARINGS = (0, 30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180)
+PATCH_FROM_SENSOR_MM = 2.5
 LED_FROM_SENSOR_MM = 1.5  # leaves room for the vias of both
 
 
@@ -37,13 +42,16 @@ def place_sensors(design: Design, layout: TrayLayout) -> list[Component]:
 
 def place_leds(design: Design, layout: TrayLayout) -> list[Component]:
     placed = []
+    sensors = MultiPoint([sensor.at for sensor in layout.sensors])
     for position, place in enumerate(layout.leds):
         pins = {"VDD": rules.POWER_RAIL, "GND": rules.POWER_GROUND, "DIN": nets.led_data(position)}
         if position + 1 < len(layout.leds):
             pins["DOUT"] = nets.led_data(position + 1)
         spots = _round(place) if place in layout.pajiggler_holes else [place, *_round(place)]
-        options = (Component(catalogue.LED, at, 0, rules.BOTTOM, pins) for at in spots)
-        part = next((led for led in options if _suits(design, led)), None)
+        options = [Component(catalogue.LED, at, 0, rules.BOTTOM, pins) for at in spots]
+        # Best is a place where the LED's patch of copper keeps no sensor from its own planes.
+        best = (led for led in options if patch_for(led.at).distance(sensors) > PATCH_FROM_SENSOR_MM)
+        part = next((led for led in chain(best, options) if _suits(design, led)), None)
         if part is None:
             raise InputError(
                 f"the LED for ({place[0]:g}, {place[1]:g}) mm has no room within {LED_DISTANCES_MM[-1]:g} mm "

@@ -11,7 +11,7 @@ from hardware.build.pcb.design import Component, Design, Label, Track, Zone
 from hardware.build.pcb.fanout import join_planes, reserve_escapes
 from hardware.build.pcb.nets import Chip
 from hardware.build.pcb.planes import Planes
-from hardware.build.pcb.rules import BOTH, GROUND, POWER_GROUND, POWER_RAIL, SENSOR_RAIL, TOP, UNFUSED
+from hardware.build.pcb.rules import BOTH, BOTTOM, GROUND, POWER_GROUND, POWER_RAIL, SENSOR_RAIL, TOP, UNFUSED
 from hardware.build.pcb.small_parts import bypass, place_near
 from hardware.build.tray_layout import WING_MM, TrayLayout
 from hardware.model.board import Point
@@ -91,7 +91,7 @@ class Wing:
             place_near(design, planes, catalogue.R_1K, (x + 8, y), TOP, (nets.gpio(pin), line))
         # These keep the sensors off the ADC pins of a Pico whose supply is off.
         for index, line in enumerate(enables.values()):
-            place_near(design, planes, catalogue.R_10K, (at[0] - 16, at[1] - 20 + 5 * index), TOP, (line, SENSOR_RAIL))
+            place_near(design, planes, catalogue.R_10K, (at[0], at[1] + 5 * index), BOTTOM, (line, SENSOR_RAIL))
         return pico
 
     def _level_shifter(self, design: Design, planes: Planes) -> None:
