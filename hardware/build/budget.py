@@ -1,0 +1,117 @@
+"""What each level of build costs and draws. Every price and every current here is a guess."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
+
+from hardware.build import dock
+from hardware.build.pcb import Part, TrayReport
+from hardware.build.reed_plan import GLASS_MM, LENGTH_MM, ReedPlan
+from hardware.build.tray_layout import tray_for
+from hardware.drivers.leds import FULL_COLOUR_MILLIAMPS, IDLE_MILLIAMPS
+from hardware.model.board import Board, disc_size
+
+SPARES = 1.1  # discs and reeds get lost and broken
+SHEET_USD_PER_M2 = 55.0
+DOCK_SHEETS = 4  # base, deck or reed plate, fence, LED frame
+SUPPLY_HEADROOM = 1.25
+PI_SUPPLY, LED_SUPPLY, TRAY_SUPPLY = "The Pi's own", "LED supply", "Tray supply"
+
+
+class Load(NamedTuple):
+    supply: str
+    name: str
+    least_ma: float
+    most_ma: float
+
+
+class Budget(NamedTuple):
+    parts: list[Part]
+    loads: list[Load]
+
+    @property
+    def usd(self) -> float:
+        return round(sum(part.count * part.unit_usd for part in self.parts), 2)
+
+    def most_ma(self, supply: str) -> float:
+        return sum(load.most_ma for load in self.loads if load.supply == supply)
+
+
+def timer_budget() -> Budget:
+    parts = [
+        Part("Four-digit display with HT16K33", "0.56 inch, I2C", 1, 8.0),
+        Part("Push button", "24 mm arcade", 2, 1.5),
+        Part("Passive piezo buzzer and 220 Ω resistor", "", 1, 1.0),
+        Part("Jumper wires, 40", "", 1, 3.0),
+    ]
+    return Budget(parts, [Load(PI_SUPPLY, "Timer display", 10, 120), Load(PI_SUPPLY, "Buzzer and buttons", 0, 15)])
+
+
+def reed_budget(plan: ReedPlan, led_cap_ma: float) -> Budget:
+    timer, board = timer_budget(), plan.board
+    switches, leds = ceil(SPARES * len(plan.reeds)), 2 * sum(dock.frame_leds(board))
+    lights = [_leds(LED_SUPPLY, leds, led_cap_ma)]
+    parts = [
+        Part(f"Reed switch, {LENGTH_MM:g} x {GLASS_MM:g} mm glass, normally open", "10 to 15 AT", switches, 0.5),
+        Part("Diode", "1N4148", switches, 0.03),
+        Part("Hook-up wire, 10 m", "30 AWG", 1, 4.0),
+        Part("WS2812B strip, by the metre", "60 LEDs a metre", ceil(leds / 60), 5.0),
+        Part("Level shifter, 330 Ω, 1000 µF, 2 A fuse", "74AHCT125", 1, 3.0),
+        _supply(lights),
+        *_magnets_and_pieces(board),
+        *_dock(board),
+    ]
+    return Budget(timer.parts + parts, [*timer.loads, Load(PI_SUPPLY, "Reed matrix", 0, 1), *lights])
+
+
+def hall_budget(board: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
+    timer = timer_budget()
+    on_tray = [
+        Load(TRAY_SUPPLY, f"{sum(len(piece.sensors) for piece in board.pieces)} hall sensors", *tray.sensor_milliamps),
+        _leds(TRAY_SUPPLY, len(board.sockets), led_cap_ma),
+    ]
+    parts = [
+        *tray.parts,
+        Part("USB data cable for the Pico", "", 1, 3.0),
+        _supply(on_tray),
+        *_magnets_and_pieces(board),
+        *_dock(board),
+    ]
+    return Budget(timer.parts + parts, [*timer.loads, Load(PI_SUPPLY, "Pico, over USB", 20, 50), *on_tray])
+
+
+def _leds(supply: str, count: int, cap_ma: float) -> Load:
+    white = count * (IDLE_MILLIAMPS + 3 * FULL_COLOUR_MILLIAMPS)
+    name = f"{count} LEDs, capped by leds.max_milliamps ({white:.0f} mA if all were white)"
+    return Load(supply, name, count * IDLE_MILLIAMPS, max(min(white, cap_ma), count * IDLE_MILLIAMPS))
+
+
+def _supply(loads: Sequence[Load]) -> Part:
+    amps = ceil(SUPPLY_HEADROOM * sum(load.most_ma for load in loads) / 1000)
+    return Part(f"5 V supply, {amps} A", "regulated", 1, 4.0 + 2 * amps)
+
+
+def _magnets_and_pieces(board: Board) -> list[Part]:
+    counts = Counter[str]()
+    for piece in board.pieces:
+        counts[str(piece.magnet)] += piece.circle[0]
+    magnets = [
+        Part(f"Ferrite disc, {magnet} mm, never neodymium", "Y30, axial", ceil(SPARES * counts[magnet]), 0.06)
+        for magnet in sorted(counts, key=disc_size)
+    ]
+    return [*magnets, Part("Filament or sheet, and glue, for a piece", "", len(board.pieces), 0.08)]
+
+
+def _dock(board: Board) -> list[Part]:
+    west, north, east, south = dock.base(board).cut.bounds
+    price = round((east - west) * (south - north) / 1e6 * SHEET_USD_PER_M2, 1)
+    return [
+        Part(
+            f"Sheet for the dock, {east - west:.0f} x {south - north:.0f} mm, cut by you",
+            "plywood or acrylic",
+            DOCK_SHEETS,
+            price,
+        ),
+        Part("Screw, nut and rubber foot", "M3 x 20, brass or nylon", len(tray_for(board).mounting_holes), 0.4),
+    ]

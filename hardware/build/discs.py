@@ -1,0 +1,53 @@
+"""The ferrite discs that a plan may use, how safe each is, and how well two can be told apart."""
+
+from functools import cache
+from math import pi
+
+import numpy as np
+
+from hardware.errors import InputError
+from hardware.model.board import disc_size
+from hardware.model.builtin import IN_LINE_MM
+from hardware.model.magnets import CODES_PER_MT, exact_field
+
+DISCS = ("3x2", "4x2", "5x2", "6x2", "8x2")  # weakest first
+FLUX_INDEX_LIMIT = 50.0
+COVER_MM = 0.5
+PROBE_MM = 0.4  # a gaussmeter's element lies this far inside its tip
+MT_PER_KILOGAUSS = 100.0
+
+# Between the steps of DISCS: one class apart passes the first, and only two classes apart the second.
+LEAST_RATIO, LEAST_RING_RATIO = 1.25, 1.85
+_COMPARED_AT_MM = 5.0
+
+
+@cache
+def flux_index(magnet: str) -> float:
+    """Peak pole field in kG, squared, times pole area in mm², for ferrite Y30. Computed, so no certification."""
+    diameter, thickness = disc_size(magnet)
+    across_pole = np.linspace(0, diameter / 2, 60)
+    peak = exact_field(magnet, across_pole, np.array(thickness / 2 + PROBE_MM)).max() / CODES_PER_MT
+    return float((peak / MT_PER_KILOGAUSS) ** 2 * pi * diameter**2 / 4)
+
+
+def check_safe(magnet: str, owner: str) -> None:
+    if (index := flux_index(magnet)) >= FLUX_INDEX_LIMIT:
+        raise InputError(
+            f"{owner} has a {magnet} magnet, whose flux index of {index:.0f} is not under the toy-safety limit of "
+            f"{FLUX_INDEX_LIMIT:.0f}; use one of {', '.join(DISCS)}, or leave the magnet out to have one planned"
+        )
+
+
+@cache
+def signal(magnet: str) -> float:
+    """What an inner sensor reads under the seated disc, in ADC codes."""
+    return float(exact_field(magnet, np.array(abs(IN_LINE_MM[0])), np.array(_COMPARED_AT_MM)))
+
+
+def told_apart(first: str, second: str, rings: bool = False) -> bool:
+    weaker, stronger = sorted((signal(first), signal(second)))
+    return stronger / weaker >= (LEAST_RING_RATIO if rings else LEAST_RATIO)
+
+
+def is_covered(magnet: str, piece_thickness_mm: float) -> bool:
+    return piece_thickness_mm - disc_size(magnet)[1] >= 2 * COVER_MM - 1e-9

@@ -1,0 +1,70 @@
+"""Jigs for drilling original pieces: a nest that holds each one under a guide, or rings to centre it by eye."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import shapely
+from shapely import box
+from shapely.affinity import translate
+from shapely.geometry.base import BaseGeometry
+
+from hardware.build.pieces import cell_mm, magnets_of
+from hardware.build.room import material_of, seat_in, seat_of
+from hardware.build.sheets import Label, Sheet, disc, discs, laid_out, write_sheet
+from hardware.build.solids import PRINTER_MM, Prism, write_stl
+from hardware.model.board import Board, Piece, Point, disc_size
+
+GUIDE_MM = 3.0
+_SIGHT_RINGS_MM = range(10, 41, 4)  # diameters
+_SIGHT_CELL_MM = 48.0
+
+
+def drill_depth_mm(board: Board, piece: Piece) -> float:
+    return round((board.piece_thickness_mm + disc_size(str(piece.magnet))[1]) / 2, 2)
+
+
+def write_jigs(folder: Path, board: Board) -> None:
+    outers = {p.id: shapely.Polygon(m.exterior) for p in board.pieces if (m := material_of(board, p)) is not None}
+    if outers:
+        _write_nests(folder, board, outers)
+    patterns = {(piece.magnet, piece.circle): piece for piece in board.pieces if piece.id not in outers}
+    _write_sights(folder, sorted(patterns.values(), key=lambda piece: (piece.circle, str(piece.magnet))))
+
+
+def _write_nests(folder: Path, board: Board, outers: dict[str, shapely.Polygon]) -> None:
+    cell = cell_mm(list(outers.values()))
+    for number, bedful in enumerate(laid_out([board.piece[piece] for piece in outers], cell, PRINTER_MM), 1):
+        plate = _plate([place for _, place in bedful], cell)
+        nests = shapely.union_all([translate(outers[piece.id], *place) for piece, place in bedful])
+        holes = shapely.union_all([_holes(piece, seat_of(board, piece).places, place) for piece, place in bedful])
+        labels = [Label(f"{piece.id}: {magnets_of(piece)}", (x, y + cell / 2 - 2)) for piece, (x, y) in bedful]
+        write_sheet(folder / f"jig-{number}-nest-{board.piece_thickness_mm:g}mm", Sheet(plate - nests, labels=labels))
+        write_sheet(folder / f"jig-{number}-guide-{GUIDE_MM:g}mm", Sheet(plate - holes, labels=labels))
+        top = GUIDE_MM + board.piece_thickness_mm
+        write_stl(
+            folder / f"jig-{number}.stl",
+            [Prism(plate, 0, top)],
+            [Prism(holes, -1, top), Prism(nests, GUIDE_MM, top + 1)],
+        )
+
+
+def _write_sights(folder: Path, patterns: Sequence[Piece]) -> None:
+    cell = max([_SIGHT_CELL_MM, *(2 * piece.circle[1] + 20 for piece in patterns)])
+    for number, bedful in enumerate(laid_out(patterns, cell, PRINTER_MM), 1):
+        plate = _plate([place for _, place in bedful], cell)
+        holes = [_holes(piece, seat_in(None, piece.magnet_circle).places, place) for piece, place in bedful]
+        rings = [disc(place, diameter).exterior for _, place in bedful for diameter in _SIGHT_RINGS_MM]
+        labels = [
+            Label(magnets_of(piece) + (f" at {piece.circle[1]:g} mm" if piece.circle[1] else ""), (x, y + cell / 2 - 2))
+            for piece, (x, y) in bedful
+        ]
+        sheet = Sheet(plate - shapely.union_all(holes), shapely.GeometryCollection(rings), labels)
+        write_sheet(folder / f"sight-jig-{number}-clear-{GUIDE_MM:g}mm", sheet)
+
+
+def _plate(places: Sequence[Point], cell: float) -> BaseGeometry:
+    return box(0, 0, max(x for x, _ in places) + cell / 2, max(y for _, y in places) + cell / 2)
+
+
+def _holes(piece: Piece, places: Sequence[Point], at: Point) -> BaseGeometry:
+    return translate(discs(places, disc_size(str(piece.magnet))[0]), *at)

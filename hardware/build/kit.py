@@ -1,0 +1,113 @@
+"""Everything that `pajaggle build` writes for a board."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from firmware_bridge.pico.wiring import MAX_CHANNELS
+from hardware.build import budget, dock, pcb, reports
+from hardware.build.coupon import coupon_for, write_coupon
+from hardware.build.diagram import wiring_diagram
+from hardware.build.game_board import has_shapes, socket_layer, write_game_board
+from hardware.build.jig import write_jigs
+from hardware.build.magnet_plan import Plan, some_of
+from hardware.build.nets import LEVELS, Level, level_wiring
+from hardware.build.output_folder import staged
+from hardware.build.pieces import blanks_for, write_pieces
+from hardware.build.readme import write_readme
+from hardware.build.reed_plan import ReedPlan, plan_reeds
+from hardware.build.reed_plate import write_reed_tray
+from hardware.build.tray_layout import tray_for
+from hardware.drivers.reed_matrix import SWITCHES
+from hardware.files import write_json
+from hardware.model.board import Board
+
+FOOTNOTES: dict[Level, str] = {
+    "timer": "Wire with the power off. The display takes 3.3 V, never 5 V.",
+    "reed": "Never join the LED supply's +5 V to the Pi. Turn the serial console off, and SPI and I2C on.",
+    "hall": "Never join the tray supply's +5 V to the Pi. The tray's LEDs are driven by its Pico.",
+}
+
+
+class Kit(NamedTuple):
+    plan: Plan
+    reeds: ReedPlan | None
+    tray: pcb.TrayReport | None
+    coupon_tray: pcb.TrayReport
+    budgets: dict[Level, budget.Budget]
+    notes: list[str]
+    files: list[str]
+
+    @property
+    def findings(self) -> list[str]:
+        found = [f"Magnets: {reports.describe_plan(self.plan)}"]
+        for name, tray in (("Hall tray", self.tray), ("Coupon tray", self.coupon_tray)):
+            if tray:
+                verdict = "orderable" if tray.orderable else "not orderable"
+                found.append(f"{name}: {tray.unrouted} unrouted connections; {verdict}.")
+        prices = (f"{LEVELS[level].lower()} ${each.usd:.0f}" for level, each in self.budgets.items())
+        return [*found, f"Guessed prices, without the Pi: {', '.join(prices)}.", *self.notes]
+
+
+def write_kit(plan: Plan, folder: Path, route: bool, led_cap_ma: float) -> Kit:
+    board, notes = plan.board, list(plan.notes)
+    with staged(folder) as stage:
+        write_json(stage / "board.json", board)
+        reports.write_confusions(stage / "undetectable.csv", plan)
+        _write_magnets_and_pieces(stage, board)
+        notes += _write_board_and_dock(stage, board)
+        budgets: dict[Level, budget.Budget] = {"timer": budget.timer_budget()}
+        if reeds := _write_reed_tray(stage / "reed-tray", board, notes):
+            budgets["reed"] = budget.reed_budget(reeds, led_cap_ma)
+        if tray := _write_hall_tray(stage / "hall-tray", board, route, notes):
+            budgets["hall"] = budget.hall_budget(board, tray, led_cap_ma)
+        reports.write_budgets(stage, budgets)
+        for level in budgets:
+            wiring_diagram(LEVELS[level], level_wiring(level), FOOTNOTES[level]).save(stage / f"wiring-{level}.svg")
+        coupon = coupon_for(board)
+        write_coupon(stage / "coupon", coupon)
+        coupon_tray = pcb.write_tray(tray_for(coupon), stage / "coupon" / "tray", route)
+        kit = Kit(plan, reeds, tray, coupon_tray, budgets, notes, [])
+        write_readme(stage, board, kit.findings)
+        files = sorted(path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file())
+    return kit._replace(files=files)
+
+
+def _write_magnets_and_pieces(folder: Path, board: Board) -> None:
+    reports.write_magnet_list(folder / "magnets.csv", board)
+    write_pieces(folder / "pieces", blanks_for(board))
+    write_jigs(folder / "pieces" / "drill", board)
+
+
+def _write_board_and_dock(folder: Path, board: Board) -> list[str]:
+    notes = []
+    if has_shapes(board):
+        write_game_board(folder / "game-board", board)
+        if socket_layer(board).cut.geom_type != "Polygon":
+            notes.append("Some sockets touch, so the cut board's socket layer falls into loose parts.")
+    if dock.fits_a_dock(board):
+        dock.write_dock(folder / "dock", board)
+    else:
+        notes.append("No dock: its clips need a board of at least {:g} x {:g} mm.".format(*dock.LEAST_BOARD_MM))
+    return notes
+
+
+def _write_reed_tray(folder: Path, board: Board, notes: list[str]) -> ReedPlan | None:
+    if len(board.pieces) > SWITCHES:
+        notes.append(f"No reed tray: it has {SWITCHES} switches, and this board has {len(board.pieces)} pieces.")
+        return None
+    plan = plan_reeds(board)
+    write_reed_tray(folder, plan)
+    reports.write_reed_notes(folder / "README.md", plan)
+    _write_magnets_and_pieces(folder, plan.board)
+    if marginal := [reed.piece for reed in plan.reeds if not reed.sure]:
+        notes.append(f"The reeds under {some_of(marginal)} are marginal; see reed-tray/README.md.")
+    return plan
+
+
+def _write_hall_tray(folder: Path, board: Board, route: bool, notes: list[str]) -> pcb.TrayReport | None:
+    if board.channel_count > MAX_CHANNELS:
+        notes.append(f"No hall tray: it has {MAX_CHANNELS} channels, and this board needs {board.channel_count}.")
+        return None
+    tray = pcb.write_tray(tray_for(board), folder, route)
+    notes += tray.notes
+    return tray

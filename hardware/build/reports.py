@@ -1,0 +1,93 @@
+"""The build's tables and explanations: magnets, confusions, parts and power."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from hardware.build.budget import Budget
+from hardware.build.discs import FLUX_INDEX_LIMIT, flux_index
+from hardware.build.jig import drill_depth_mm
+from hardware.build.magnet_plan import Plan
+from hardware.build.nets import LEVELS, Level
+from hardware.build.reed_plan import ASSUMPTIONS, ReedPlan, depth_mm
+from hardware.build.room import seat_of
+from hardware.build.text import Row, markdown, markdown_table, write_csv, write_text
+from hardware.model.board import Board, Piece, disc_size
+
+
+def write_magnet_list(path: Path, board: Board) -> None:
+    def row(piece: Piece) -> Row:
+        magnet, room = str(piece.magnet), seat_of(board, piece).room_mm
+        wall = "unchecked" if room is None else round(room - disc_size(magnet)[0] / 2, 2)
+        figures = (round(flux_index(magnet), 1), wall, drill_depth_mm(board, piece))
+        return (piece.id, piece.family, piece.role, magnet, *piece.circle, *figures)
+
+    header = "piece family role disc_mm count circle_radius_mm flux_index to_outline_mm drill_depth_mm"
+    write_csv(path, header.split(), map(row, board.pieces))
+
+
+def describe_plan(plan: Plan) -> str:
+    board = plan.board
+    strongest = max(flux_index(str(piece.magnet)) for piece in board.pieces)
+    look_alikes = sum(confusion.look_alike for confusion in plan.undetectable)
+    strays = len(plan.undetectable) - look_alikes
+    judged = f"{strays} of the {plan.drop_ins} ways for a piece to drop into another's slot"
+    return (
+        f"{len(board.pieces)} pieces, {plan.kept} with the board file's own magnet; the highest flux index is "
+        f"{strongest:.0f}, and the limit {FLUX_INDEX_LIMIT:.0f}. Undetectable: {look_alikes} look-alike swaps"
+        + (f", and {judged}." if plan.drop_ins else ".")
+    )
+
+
+def write_confusions(path: Path, plan: Plan) -> None:
+    rows = (
+        (
+            *(each.piece, each.slot, str(plan.board.piece[each.piece].magnet), "yes" if each.look_alike else "no"),
+            "" if each.fills is None else round(100 * each.fills),
+        )
+        for each in plan.undetectable
+    )
+    write_csv(path, ("piece", "passes_in_slot", "disc_mm", "look_alike", "fills_percent"), rows)
+
+
+def write_reed_notes(path: Path, plan: ReedPlan) -> None:
+    marginal = [reed for reed in plan.reeds if not reed.sure]
+    write_text(
+        path,
+        "# Reed tray",
+        "A reed senses presence only, so these pieces have their own magnets, chosen to close a switch. They do not "
+        "suit the hall tray. All the magnets of a ring must have the same pole up.",
+        f"The fields are computed for reeds {depth_mm(plan.board):.1f} mm below the middle of a seated magnet. "
+        "These are assumptions, not measurements:",
+        "\n".join(f"- {assumption}" for assumption in ASSUMPTIONS),
+        f"{len(plan.reeds) - len(marginal)} of {len(plan.reeds)} reeds close for their own piece and open without it, "
+        "at every turn and whichever way up all the other pieces lie."
+        + (" Try the others by hand, and slide or swap each reed until it works:" if marginal else ""),
+        markdown_table(
+            ("Slot", "Own piece, mT", "Other pieces, mT"),
+            ((reed.piece, f"{reed.own_mt:.2f}", f"{reed.stray_mt:.2f}") for reed in marginal),
+        )
+        if marginal
+        else "",
+    )
+
+
+def write_budgets(folder: Path, budgets: Mapping[Level, Budget]) -> None:
+    sections = []
+    for level, budget in budgets.items():
+        parts = [(*part[:3], f"{part.unit_usd:.2f}", f"{part.count * part.unit_usd:.2f}") for part in budget.parts]
+        write_csv(folder / f"parts-{level}.csv", ("part", "kind", "count", "guessed_usd_each", "guessed_usd"), parts)
+        loads = [(load.supply, load.name, round(load.least_ma), round(load.most_ma)) for load in budget.loads]
+        supplies = dict.fromkeys(load.supply for load in budget.loads)
+        sections += [
+            f"## {LEVELS[level]}: about ${budget.usd:.0f}",
+            markdown_table(("Part", "Kind", "Count", "$ each", "$"), parts),
+            markdown_table(("Supply", "Load", "Least mA", "Most mA"), loads),
+            "At most: " + "; ".join(f"{markdown(name)}, {budget.most_ma(name):.0f} mA" for name in supplies) + ".",
+        ]
+    write_text(
+        folder / "parts-and-power.md",
+        "# Parts and power",
+        "Prices are guesses in US dollars, without postage, tools or a cutting service. Currents are estimates. "
+        "The Pi, its card and its supply are not counted, nor is the game board. Each level's list is complete.",
+        *sections,
+    )

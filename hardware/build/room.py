@@ -1,0 +1,107 @@
+"""How much room a piece has for magnets, and where they go. Places are around the socket's centre."""
+
+from math import dist, pi
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from hardware.build.discs import COVER_MM, is_covered
+from hardware.errors import InputError
+from hardware.model.board import Board, MagnetCircle, Piece, Point, disc_size
+from hardware.model.builtin import RING_CIRCLE
+
+# Outlines are polygons that cut their curves' corners. A piece bulges by this much at most to keep its full cover.
+CHORD_MM = 0.03
+LEAST_CIRCLE_MM = 7.0  # on a smaller circle a ring's sensors touch each other
+ASSUMED_DOUBLER_DISC_MM = 5.0  # the widest disc planned for a ring or an insert of unknown shape
+_TURNS = 90
+
+
+class Seat(NamedTuple):
+    places: tuple[Point, ...]
+    room_mm: float | None  # from the worst place to the piece's edge; None where the shape is unknown
+
+
+def outline_of(piece: Piece) -> Polygon | None:
+    if not piece.outline:
+        return None
+    polygon = Polygon(piece.outline)
+    if polygon.is_valid and polygon.area > 0:
+        return polygon
+    # A traced outline may nick itself; one that falls into large parts is a mistake.
+    parts = [part for part in shapely.get_parts(shapely.make_valid(polygon, method="structure")) if part.area > 0]
+    largest = max(parts, key=lambda part: part.area, default=None)
+    if not isinstance(largest, Polygon) or largest.area < 0.95 * sum(part.area for part in parts):
+        raise InputError(f"piece {piece.id}: its outline crosses itself or encloses nothing")
+    return Polygon(largest.exterior)
+
+
+def material_of(board: Board, piece: Piece) -> Polygon | None:
+    """The piece as the file draws it. A ring needs its insert's outline too, for its hole."""
+    outer, insert = outline_of(piece), board.insert_of(piece.id)
+    if outer is None or insert is None:
+        return outer
+    if (hole := outline_of(board.piece[insert])) is None:
+        return None
+    if not outer.contains_properly(hole):
+        raise InputError(f"piece {insert}: its outline does not lie inside that of its ring {piece.id}")
+    return Polygon(outer.exterior, [hole.exterior])
+
+
+def seat_in(material: Polygon | None, circle: MagnetCircle | None, turns: int = _TURNS) -> Seat:
+    """A circle of magnets is turned to where it has most room; calibration finds the turn."""
+    count, radius = (circle.count, circle.radius_mm) if circle else (1, 0.0)
+    first = np.linspace(0, 2 * pi / count, turns if circle else 1, endpoint=False)
+    angles = first[:, None] + np.arange(count) * 2 * pi / count
+    places = radius * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    best, room = 0, None
+    if material is not None:
+        inside = shapely.contains_xy(material, places[..., 0], places[..., 1])
+        rooms = (shapely.distance(shapely.points(places), material.boundary) * inside).min(axis=1)
+        best, room = int(rooms.argmax()), float(rooms.max())
+    return Seat(tuple((float(x), float(y)) for x, y in places[best]), room)
+
+
+def seat_of(board: Board, piece: Piece) -> Seat:
+    return seat_in(material_of(board, piece), piece.magnet_circle)
+
+
+def fits(magnet: str, seat: Seat, board: Board) -> bool:
+    """False only where it is known not to fit."""
+    diameter = disc_size(magnet)[0]
+    apart = len(seat.places) == 1 or dist(*seat.places[:2]) >= diameter + COVER_MM
+    walled = seat.room_mm is None or seat.room_mm + CHORD_MM >= diameter / 2 + COVER_MM
+    return apart and walled and is_covered(magnet, board.piece_thickness_mm)
+
+
+def may_plan(magnet: str, seat: Seat, board: Board, piece: Piece) -> bool:
+    unknown_and_narrow = seat.room_mm is None and piece.role in ("ring", "insert")
+    return fits(magnet, seat, board) and not (unknown_and_narrow and disc_size(magnet)[0] > ASSUMED_DOUBLER_DISC_MM)
+
+
+def best_circle(board: Board, rings: list[Piece], count: int = RING_CIRCLE.count) -> MagnetCircle:
+    """One circle for rings that look alike, since each must read truly on the others' sensors."""
+    materials = [material for ring in rings if (material := material_of(board, ring)) is not None]
+    if not materials:
+        return MagnetCircle(count, _assumed_radius(board, rings))
+    reach = min(float(np.hypot(*shapely.get_coordinates(material).T).max()) for material in materials)
+
+    def room(radius: float, turns: int) -> float:
+        return min(seat_in(material, MagnetCircle(count, radius), turns).room_mm or 0.0 for material in materials)
+
+    coarse = np.linspace(LEAST_CIRCLE_MM, max(reach, LEAST_CIRCLE_MM), 16).tolist()
+    near = round(max(coarse, key=lambda radius: room(radius, 12)), 1)
+    fine = [max(round(near + step / 10, 1), LEAST_CIRCLE_MM) for step in range(-5, 6)]
+    return MagnetCircle(count, max(fine, key=lambda radius: room(radius, _TURNS // 2)))
+
+
+def _assumed_radius(board: Board, rings: list[Piece]) -> float:
+    """Just inside the outer edge where that is known; else the built-in board's, less where sockets are closer."""
+    edges = [outer.boundary.distance(shapely.Point(0, 0)) for ring in rings if (outer := outline_of(ring)) is not None]
+    if edges:
+        return max(round(min(edges) - ASSUMED_DOUBLER_DISC_MM / 2 - COVER_MM, 1), LEAST_CIRCLE_MM)
+    centres = [board.socket[ring.socket].at for ring in rings]
+    thirds = [dist(at, other.at) / 3 for at in centres for other in board.sockets if other.at != at]
+    return max(round(min([RING_CIRCLE.radius_mm, *thirds]), 1), LEAST_CIRCLE_MM)
