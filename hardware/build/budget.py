@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
+from firmware_bridge.pico.wiring import CHANNELS_PER_ADDRESS
 from hardware.build import dock
 from hardware.build.pcb import Part, TrayReport
 from hardware.build.reed_plan import GLASS_MM, LENGTH_MM, ReedPlan
@@ -15,6 +16,8 @@ from hardware.model.board import Board, disc_size
 SPARES = 1.1  # discs and reeds get lost and broken
 SHEET_USD_PER_M2 = 55.0
 DOCK_SHEETS = 4  # base, deck or reed plate, fence, LED frame
+CIRCUIT_BOARD_USD_PER_M2 = 1000.0  # four layers, in the smallest batch that makers sell
+ASSEMBLY_USD = 60.0
 SUPPLY_HEADROOM = 1.25
 PI_SUPPLY, LED_SUPPLY, TRAY_SUPPLY = "The Pi's own", "LED supply", "Tray supply"
 
@@ -48,6 +51,19 @@ def timer_budget() -> Budget:
     return Budget(parts, [Load(PI_SUPPLY, "Timer display", 10, 120), Load(PI_SUPPLY, "Buzzer and buttons", 0, 15)])
 
 
+def coupon_budget(coupon: Board) -> Budget:
+    """On a breadboard."""
+    parts = [
+        Part("Linear hall sensor", "DRV5055A1, SOT-23", coupon.channel_count, 0.6),
+        Part("16-way multiplexer on a breakout", "CD74HC4067", CHANNELS_PER_ADDRESS, 1.0),
+        Part("Raspberry Pi Pico with headers", "used again in the hall tray", 1, 5.0),
+        Part("RGB LED on a breakout", "WS2812B", len(coupon.sockets), 0.3),
+        Part("Level shifter, resistors, capacitors, thin wire", "74AHCT125", 1, 3.0),
+        *_magnets_and_pieces(coupon),
+    ]
+    return Budget(parts, [])
+
+
 def reed_budget(plan: ReedPlan, led_cap_ma: float) -> Budget:
     timer, board = timer_budget(), plan.board
     switches, leds = ceil(SPARES * len(plan.reeds)), 2 * sum(dock.frame_leds(board))
@@ -73,12 +89,22 @@ def hall_budget(board: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
     ]
     parts = [
         *tray.parts,
+        *_making(board),
         Part("USB data cable for the Pico", "", 1, 3.0),
         _supply(on_tray),
         *_magnets_and_pieces(board),
         *_dock(board),
     ]
     return Budget(timer.parts + parts, [*timer.loads, Load(PI_SUPPLY, "Pico, over USB", 20, 50), *on_tray])
+
+
+def _making(board: Board) -> list[Part]:
+    west, north, east, south = tray_for(board).outline
+    price = round((east - west) * (south - north) / 1e6 * CIRCUIT_BOARD_USD_PER_M2)
+    return [
+        Part("Bare circuit board", "the smallest batch", 1, price),
+        Part("Soldering by its maker", "both faces", 1, ASSEMBLY_USD),
+    ]
 
 
 def _leds(supply: str, count: int, cap_ma: float) -> Load:

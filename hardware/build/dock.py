@@ -38,7 +38,6 @@ CLIP_ARM_MM = (28.0, 3.0)
 LED_PITCH_MM = 1000 / 60
 LED_STRIP_MM = 10.0
 _CLIP_ROOT_MM = (8.0, 9.0)
-_FRAME_INSET_MM = KEY_MM[1] + PLAY_MM + 0.5
 _SCREW_HEAD_MM = 6.5
 _SENSOR_WINDOW_MM = 5.0
 
@@ -94,11 +93,13 @@ def base(board: Board) -> Sheet:
 def led_frame(board: Board) -> Sheet:
     """Glued on the fence. Each mark is where the driver expects the LED with that number."""
     width, height = board.size_mm
-    inner, middle = _FRAME_INSET_MM, _FRAME_INSET_MM + LED_STRIP_MM / 2
-    outer = inner + LED_STRIP_MM + 1
-    band = box(-outer, -outer, width + outer, height + outer) - box(-inner, -inner, width + inner, height + inner)
+    # The key must pass on the north. On the east the frame keeps close, clear of the tall parts on the tray's wing.
+    inset, east_inset = KEY_MM[1] + PLAY_MM + 0.5, PLAY_MM + 0.5
+    opening = box(-inset, -inset, width + east_inset, height + inset)
+    band = opening.buffer(LED_STRIP_MM + 0.5, join_style="mitre") - opening
+    west, north, east, south = opening.buffer(LED_STRIP_MM / 2, join_style="mitre").bounds
     leds = [
-        (x + middle * ((x == width) - (x == 0)), y + middle * ((y == height) - (y == 0)))
+        ({0: west, width: east}.get(x, x), {0: north, height: south}.get(y, y))
         for x, y in Frame(board, *frame_leds(board)).places
     ]
     marks = shapely.union_all([box(x - 2.5, y - 2.5, x + 2.5, y + 2.5) for x, y in leds])

@@ -1,5 +1,6 @@
 """Everything that `pajaggle build` writes for a board."""
 
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from hardware.build.reed_plan import ReedPlan, plan_reeds
 from hardware.build.reed_plate import write_reed_tray
 from hardware.build.tray_layout import tray_for
 from hardware.drivers.reed_matrix import SWITCHES
+from hardware.errors import InputError
 from hardware.files import write_json
 from hardware.model.board import Board
 
@@ -32,7 +34,7 @@ class Kit(NamedTuple):
     plan: Plan
     reeds: ReedPlan | None
     tray: pcb.TrayReport | None
-    coupon_tray: pcb.TrayReport
+    coupon_tray: pcb.TrayReport | None
     budgets: dict[Level, budget.Budget]
     notes: list[str]
     files: list[str]
@@ -58,14 +60,18 @@ def write_kit(plan: Plan, folder: Path, route: bool, led_cap_ma: float) -> Kit:
         budgets: dict[Level, budget.Budget] = {"timer": budget.timer_budget()}
         if reeds := _write_reed_tray(stage / "reed-tray", board, notes):
             budgets["reed"] = budget.reed_budget(reeds, led_cap_ma)
-        if tray := _write_hall_tray(stage / "hall-tray", board, route, notes):
+        if tray := _write_hall_tray("hall tray", stage / "hall-tray", board, route, notes):
+            notes += tray.notes
             budgets["hall"] = budget.hall_budget(board, tray, led_cap_ma)
         reports.write_budgets(stage, budgets)
         for level in budgets:
             wiring_diagram(LEVELS[level], level_wiring(level), FOOTNOTES[level]).save(stage / f"wiring-{level}.svg")
         coupon = coupon_for(board)
         write_coupon(stage / "coupon", coupon)
-        coupon_tray = pcb.write_tray(tray_for(coupon), stage / "coupon" / "tray", route)
+        coupon_tray = _write_hall_tray("coupon tray", stage / "coupon" / "tray", coupon, route, notes)
+        reports.write_parts(stage / "coupon" / "parts.csv", budget.coupon_budget(coupon))
+        if route and coupon_tray and coupon_tray.notes:
+            notes.append(f"Coupon tray: {coupon_tray.notes[-1]}")
         kit = Kit(plan, reeds, tray, coupon_tray, budgets, notes, [])
         write_readme(stage, board, kit.findings)
         files = sorted(path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file())
@@ -104,10 +110,13 @@ def _write_reed_tray(folder: Path, board: Board, notes: list[str]) -> ReedPlan |
     return plan
 
 
-def _write_hall_tray(folder: Path, board: Board, route: bool, notes: list[str]) -> pcb.TrayReport | None:
+def _write_hall_tray(name: str, folder: Path, board: Board, route: bool, notes: list[str]) -> pcb.TrayReport | None:
     if board.channel_count > MAX_CHANNELS:
-        notes.append(f"No hall tray: it has {MAX_CHANNELS} channels, and this board needs {board.channel_count}.")
+        notes.append(f"No {name}: it has {MAX_CHANNELS} channels, and this board needs {board.channel_count}.")
         return None
-    tray = pcb.write_tray(tray_for(board), folder, route)
-    notes += tray.notes
-    return tray
+    try:
+        return pcb.write_tray(tray_for(board), folder, route)
+    except InputError as error:  # the other levels are still worth building
+        shutil.rmtree(folder, ignore_errors=True)
+        notes.append(f"No {name}: {error}")
+        return None

@@ -73,7 +73,7 @@ def level_wiring(level: Level) -> list[Harness]:
 def coupon_wiring(board: Board) -> list[Harness]:
     """The first bank's chips, always enabled, so that their last inputs also answer for the reference channels."""
     sensors = {
-        sensor.channel: f"{piece.id} sensor {number}"
+        sensor.channel: f"{piece.id} sensor {number}, OUT (2)"
         for piece in board.pieces
         for number, sensor in enumerate(piece.sensors, 1)
     }
@@ -99,5 +99,5 @@ def coupon_wiring(board: Board) -> list[Harness]:
             for channel, wire in sorted(inputs.items())
             if channel % len(chips) == number
         ]
-        found.append(Harness("Sensors' OUT (2)", chip, wires))
+        found.append(Harness("Signals", chip, wires))
     return found

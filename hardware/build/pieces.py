@@ -50,8 +50,10 @@ def blank_for(board: Board, piece: Piece) -> Blank | None:
         return None
     diameter, height = disc_size(str(piece.magnet))
     pocket = diameter + 2 * min(max(seat.room_mm - CLEARANCE_MM - COVER_MM - diameter / 2, 0), POCKET_PLAY_MM)
+    # A ring's hole stays as drawn, since its insert shrinks.
+    shrunk = shapely.Polygon(material.exterior).buffer(-CLEARANCE_MM, quad_segs=3) & material
     # Beside a magnet, cover matters more than clearance.
-    body = material.buffer(-CLEARANCE_MM, quad_segs=3) | discs(seat.places, pocket + 2 * COVER_MM + 0.01)
+    body = shrunk | discs(seat.places, pocket + 2 * COVER_MM + 0.01)
     body = max(shapely.get_parts(body), key=lambda part: part.area)
     floor = (board.piece_thickness_mm - height) / 2
     roof = floor + height + min(max(floor - COVER_MM, 0), POCKET_PLAY_MM)

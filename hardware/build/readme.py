@@ -22,6 +22,7 @@ PURPOSES = {
     "coupon/floor-*": "The coupon's floor. Use the material of your board's floor if you can",
     "coupon/pieces": "Its three pieces, and a look-alike of the single with a weaker magnet",
     "coupon/wiring.svg": "The coupon on a breadboard",
+    "coupon/parts.csv": "The parts for that, with guessed prices",
     "coupon/tray": "Or its own small circuit board",
     "pieces/print": "Pieces for the hall tray, with a map of each plate's magnets; `one-by-one` is for spares",
     "pieces/laminate": "The same pieces as a core between two covers",
@@ -57,9 +58,9 @@ def write_readme(folder: Path, board: Board, findings: Sequence[str]) -> None:
         "## Making the parts",
         f"- SVG and DXF are in mm, seen from above, for a bed {CUTTER_MM:g} mm square. Cut red (layer CUT) and "
         "engrave blue (layer MARK). Set the kerf in the cutter's software. A file's name gives the sheet's thickness.\n"
-        f"- STL is for a bed {PRINTER_MM:g} mm square. Larger parts come as numbered, dovetailed tiles.\n"
-        "- Print pieces solid, in 0.1 mm layers including the first. Pause once the height in the plate's name is "
-        "printed, glue the magnets in with the same pole up, and go on.\n"
+        f"- STL is for a bed {PRINTER_MM:g} mm square. Larger parts come as numbered tiles to glue.\n"
+        "- Print pieces solid and opaque, in 0.1 mm layers including the first. Pause once the height in the plate's "
+        "name is printed, glue the magnets in with the same pole up, and go on.\n"
         f'- For the LED frame, set `layout = "frame"` and `frame = [{across}, {down}]` under `[leds]`.',
         "Building here again replaces these files, and stops rather than overwrite one that you have edited.",
     )

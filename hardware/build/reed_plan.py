@@ -31,12 +31,13 @@ ASSUMPTIONS = (
     f"a reed {LENGTH_MM:g} mm long and {GLASS_MM:g} mm thick, rated 10 to 15 ampere-turns, touches the board's floor",
     f"it closes by {CLOSES_MT} mT along its length (0.1 mT an ampere-turn) and opens again by {OPENS_MT} mT",
     "its blades and leads do not bend the field",
+    "every reed and every magnet lies exactly in its place",
 )
 SPARE = 1.1  # for a weak disc or a thick floor
 SLOT_MM = (LENGTH_MM + 5, GLASS_MM + 0.4)  # with room to bend the leads down, away from the glass
 RING_COUNTS = (6, 8, 10, 12)  # a ring seats at many turns, so its field must be nearly even all round
 _DIRECTIONS = np.exp(2j * pi * np.arange(24) / 24)
-_STARTS_MM = np.arange(-3.0, 5.1, 0.5)  # of the inner end, outwards from the magnet or its circle
+_STARTS_MM = np.arange(-3.0, 3.1, 0.5)  # of the inner end, outwards from the magnet or its circle
 _NEIGHBOURHOOD_MM = 70.0
 _ROUNDS = 4
 

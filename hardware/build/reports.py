@@ -71,11 +71,18 @@ def write_reed_notes(path: Path, plan: ReedPlan) -> None:
     )
 
 
+def write_parts(path: Path, budget: Budget) -> list[Row]:
+    rows: list[Row] = [
+        (*part[:3], f"{part.unit_usd:.2f}", f"{part.count * part.unit_usd:.2f}") for part in budget.parts
+    ]
+    write_csv(path, ("part", "kind", "count", "guessed_usd_each", "guessed_usd"), rows)
+    return rows
+
+
 def write_budgets(folder: Path, budgets: Mapping[Level, Budget]) -> None:
     sections = []
     for level, budget in budgets.items():
-        parts = [(*part[:3], f"{part.unit_usd:.2f}", f"{part.count * part.unit_usd:.2f}") for part in budget.parts]
-        write_csv(folder / f"parts-{level}.csv", ("part", "kind", "count", "guessed_usd_each", "guessed_usd"), parts)
+        parts = write_parts(folder / f"parts-{level}.csv", budget)
         loads = [(load.supply, load.name, round(load.least_ma), round(load.most_ma)) for load in budget.loads]
         supplies = dict.fromkeys(load.supply for load in budget.loads)
         sections += [

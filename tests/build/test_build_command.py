@@ -1,0 +1,287 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import ezdxf
+import pytest
+import shapely
+import trimesh
+from msgspec.structs import replace
+
+from companion.cli import building
+from firmware_bridge.pico import wiring
+from hardware.build import pcb
+from hardware.build.kit import write_kit
+from hardware.build.magnet_plan import plan_board
+from hardware.build.nets import HEADER
+from hardware.build.output_folder import MANIFEST, staged
+from hardware.build.readme import PURPOSES
+from hardware.drivers import pins
+from hardware.errors import InputError
+from hardware.files import load_board, write_json
+from hardware.model.board_checks import check_fits_one_pico
+from tests.boards import DATA, FULL, grid
+from tests.build.kits import MAPPED, MAPPED_SMALL, cut_in_dxf, planned, round_outline, row_of, texts_in_svg
+
+
+def report_only(unrouted=7, orderable=False):
+    """The circuit board has tests of its own, and takes seconds."""
+    return lambda *_: pcb.TrayReport([], [pcb.Part("Sensor", "X", 3, 1.0)], unrouted, orderable, [], (10.0, 30.0))
+
+
+@pytest.fixture
+def no_circuit_board(monkeypatch):
+    monkeypatch.setattr(pcb, "write_tray", report_only())
+
+
+@pytest.fixture(
+    scope="module",
+    params=[MAPPED_SMALL, *(pytest.param(board, marks=pytest.mark.slow) for board in (FULL, MAPPED))],
+    ids=["small-mapped", "built-in", "mapped"],
+)
+def built(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("build")
+    return folder, write_kit(planned(request.param), folder, route=False, led_cap_ma=900)
+
+
+@pytest.fixture
+def board_file(tmp_path):
+    def write(board):
+        write_json(tmp_path / "mine.json", board)
+        return tmp_path / "mine.json"
+
+    return write
+
+
+def rows_in(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.is_file() and path.read_text() for path in folder.rglob("*")}
+
+
+def test_the_board_files_are_ready_for_a_hall_tray(built):
+    folder, kit = built
+    assert load_board(folder / "board.json") == kit.plan.board
+    for path in ("board.json", "coupon/board.json"):
+        check_fits_one_pico(load_board(folder / path))
+    assert kit.tray and kit.coupon_tray and not kit.tray.orderable and kit.tray.unrouted > 0
+
+
+def test_every_mesh_is_watertight_and_fits_a_printer(built):
+    paths = list(built[0].rglob("*.stl"))
+    assert len(paths) > 40
+    for path in paths:
+        mesh = trimesh.load_mesh(path)
+        assert mesh.is_volume and mesh.extents.max() <= 200 and mesh.bounds[0, 2] == 0, path
+
+
+def test_printed_pieces_have_closed_pockets_under_the_pause(built):
+    folder, kit = built
+    for piece, path in zip(kit.plan.board.pieces, sorted(folder.glob("pieces/print/one-by-one/*")), strict=True):
+        shells = trimesh.load_mesh(path).split()
+        pockets = [shell for shell in shells if shell.volume < 0]
+        assert len(shells) - 1 == len(pockets) == piece.circle[0]
+        assert all(pocket.bounds[:, 2].tolist() == [0.5, 2.5] for pocket in pockets)
+    assert (folder / "pieces/print/plate-1-pause-at-2.5mm.stl").exists()
+
+
+def test_every_dxf_reads_back_in_millimetres_and_fits_a_cutter(built):
+    paths = list(built[0].rglob("*.dxf"))
+    assert len(paths) > 15
+    for path in paths:
+        document = ezdxf.readfile(path)
+        points = [point for line in document.modelspace().query("LWPOLYLINE") for point in line.get_points("xy")]
+        west, north, east, south = shapely.MultiPoint(points).bounds
+        assert document.units == ezdxf.units.MM and max(east - west, south - north) <= 390, path
+        assert path.with_suffix(".svg").exists()
+
+
+def test_the_jig_guides_a_drill_to_each_magnet(built):
+    folder, kit = built
+    nest, guide = (cut_in_dxf(folder / f"pieces/drill/jig-1-{layer}-3mm.dxf") for layer in ("nest", "guide"))
+    nests = [shapely.Polygon(ring) for ring in nest.interiors]
+    assert len(guide.interiors) == sum(piece.circle[0] for piece in kit.plan.board.pieces[: len(nests)])
+    assert all(shapely.contains(nests, shapely.Polygon(hole).buffer(0.45)).any() for hole in guide.interiors)
+
+
+def test_the_readme_explains_every_file(built):
+    folder, kit = built
+    listed = [pattern for pattern in PURPOSES if f"`{pattern}`" in (folder / "README.md").read_text(encoding="utf-8")]
+    explained = {path for pattern in listed for path in folder.glob(pattern)} | {folder / "README.md"}
+    assert [name for name in kit.files if not explained & {folder / name, *(folder / name).parents}] == []
+
+
+def test_prices_add_up_and_the_reed_tray_is_under_150_dollars(built):
+    folder, kit = built
+    for level, budget in kit.budgets.items():
+        rows = rows_in(folder / f"parts-{level}.csv")
+        assert sum(float(row["guessed_usd"]) for row in rows) == pytest.approx(budget.usd, abs=0.1)
+    assert kit.budgets["timer"].usd < kit.budgets["reed"].usd < 150
+    assert any("circuit board" in part.name.lower() for part in kit.budgets["hall"].parts)
+
+
+def wires_in(path):
+    """Each wire as a reader sees it: the words at its two ends, and the name on the box that it enters."""
+    texts = texts_in_svg(path)
+    starts, ends = ({y: words for words, x, y in texts if x == column} for column in (60, 102))
+    names = [(words, y) for words, x, y in texts if x == 170]
+    return {(starts[y], [name for name, top in names if top < y + 1][-1], ends[y]) for y in starts}
+
+
+def test_the_pis_diagram_agrees_with_the_drivers(built):
+    wires = {(start.split(",")[0], box, end) for start, box, end in wires_in(built[0] / "wiring-reed.svg")}
+    assert wires >= {
+        (f"GPIO{pins.GO_BUTTON}", "Go button", "1"),
+        (f"GPIO{pins.SELECT_BUTTON}", "Select button", "1"),
+        (f"GPIO{pins.BUZZER}", "Passive piezo buzzer", "+"),
+        *((f"GPIO{pin}", "Reed matrix", f"row {n}") for n, pin in enumerate(pins.REED_ROWS, 1)),
+        *((f"GPIO{pin}", "Reed matrix", f"column {n}") for n, pin in enumerate(pins.REED_COLUMNS, 1)),
+    }
+    used = [re.search(r"pin (\d+)", start) for start, _, _ in wires_in(built[0] / "wiring-reed.svg")]
+    assert len({pin[1] for pin in used if pin}) == len([pin for pin in used if pin]) == 28
+
+
+def test_the_header_agrees_with_gpiozero():
+    from gpiozero.pins.pi import PiBoardInfo
+
+    known = PiBoardInfo.from_revision(0xC03111).headers["J8"].pins
+    assert [name if isinstance(name, str) else f"GPIO{name}" for name in HEADER] == [
+        known[n].name for n in range(1, 41)
+    ]
+
+
+def test_the_coupons_diagram_agrees_with_the_firmware(built):
+    folder = built[0] / "coupon"
+    wires = wires_in(folder / "wiring.svg")
+    assert wires >= {(f"GP{pin}", "All three chips", f"S{bit}") for bit, pin in enumerate(wiring.SELECT_PINS)}
+    adc = {chip: wiring.ADC_PINS.index(int(start[2:])) for start, chip, end in wires if end == "SIG"}
+    read = {start: 3 * int(end[1:]) + adc[chip] for start, chip, end in wires if re.fullmatch(r"C\d+", end)}
+    assert read == {
+        "GND": wiring.GROUND_CHANNEL % 48,
+        "divider's middle": wiring.HALF_RAIL_CHANNEL % 48,
+        **{
+            f"{piece.id} sensor {number}, OUT (2)": channel
+            for piece in load_board(folder / "board.json").pieces
+            for number, channel in enumerate(piece.channels, 1)
+        },
+    }
+
+
+@pytest.mark.parametrize("rig", ["rig-a", "rig-b"])
+def test_a_board_without_outlines(pajaggle, tmp_path, no_circuit_board, rig):
+    out = tmp_path / "new" / "out"
+    run = pajaggle("build", "--board", DATA / rig / "board.json", "--output", out, "--json")
+    summary = json.loads(run.out)
+    assert load_board(out / "board.json") == load_board(DATA / rig / "board.json")
+    assert (summary["unrouted"], summary["orderable"]) == (7, False) and summary["guessed_usd"]["reed"] < 150
+    assert {"dock/fence-3mm.dxf", "pieces/drill/sight-jig-1-clear-3mm.svg"} <= set(summary["files"])
+    assert not (out / "game-board").exists() and not (out / "pieces/print").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rig", ["rig-a", "rig-b"])
+def test_a_board_without_outlines_gets_its_circuit_board(pajaggle, tmp_path, rig):
+    assert not pajaggle("build", "--board", DATA / rig / "board.json", "--output", tmp_path / "out").failed
+    assert list((tmp_path / "out/hall-tray").glob("*.kicad_pcb"))
+
+
+@pytest.mark.parametrize(("orderable", "words"), [(True, "; orderable"), (False, "; not orderable")])
+def test_only_the_trays_report_calls_it_orderable(pajaggle, tmp_path, monkeypatch, board_file, orderable, words):
+    monkeypatch.setattr(pcb, "write_tray", report_only(0, orderable))
+    run = pajaggle("build", "--board", board_file(row_of(())), "--output", tmp_path / "out")
+    assert f"Hall tray: 0 unrouted connections{words}" in run.out
+
+
+def test_a_board_too_large_for_the_trays_still_gets_the_rest(tmp_path, no_circuit_board):
+    kit = write_kit(plan_board(grid(*["ooooooooo"] * 8)), tmp_path, route=False, led_cap_ma=900)
+    assert list(kit.budgets) == ["timer"] and "dock/fence-3mm-1-of-4.svg" in kit.files
+    assert [note[:12] for note in kit.notes[-2:]] == ["No reed tray", "No hall tray"]
+
+
+def test_names_stay_text(pajaggle, tmp_path, board_file, no_circuit_board):
+    board, name = row_of(round_outline(10)), "=1+1</text>&\x07/../x\n"
+    pieces = (replace(board.pieces[0], id=name, family="@SUM(A1)"),)
+    out = tmp_path / "out"
+    path = board_file(replace(board, name="<b>[x](y)", pieces=pieces))
+    assert not pajaggle("build", "--board", path, "--output", out).failed
+    (row,) = rows_in(out / "magnets.csv")
+    assert (row["piece"], row["family"]) == ("'=1+1</text>& /../x ", "'@SUM(A1)")
+    assert texts_in_svg(out / "pieces/print/plate-1-magnets.svg")[0][0] == "=1+1</text>& /../x : 3x2"
+    assert [path.name for path in out.glob("pieces/print/one-by-one/*")] == ["01-1-1-text-x.stl"]
+    assert cut_in_dxf(out / "pieces/laminate/sheet-1-core-2mm.dxf").area > 250
+    assert "<b>" not in (out / "README.md").read_text(encoding="utf-8")
+
+
+def test_refusals_name_the_cause_and_write_nothing(pajaggle, tmp_path, board_file, monkeypatch):
+    board = row_of(())
+    path = board_file(replace(board, pieces=(replace(board.pieces[0], magnet="10x2"),)))
+    run = pajaggle("build", "--board", path, "--output", tmp_path / "out")
+    assert run.failed and "mine.json: piece P1 has a 10x2 magnet" in run.err
+    assert "mine.json" in pajaggle("build", "--board", board_file(board), "--output", path).err
+    monkeypatch.setattr(building, "BUILD_LIBRARIES", ("shapely", "no_such_library"))
+    assert "needs no_such_library, from the extra 'build'" in pajaggle("build", "--output", tmp_path / "out").err
+    assert not (tmp_path / "out").exists()
+
+
+def put(folder, files):
+    with staged(folder) as stage:
+        for name, text in files.items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_text(text)
+
+
+def test_a_second_build_replaces_the_first_and_keeps_other_files(tmp_path):
+    out = tmp_path / "out"
+    put(out, {"a": "1", "old/b": "1", "old-but-edited": "1"})
+    (out / "notes").write_text("mine")
+    (out / "old-but-edited").write_text("mine")
+    put(out, {"a": "2"})
+    assert contents(out) | {MANIFEST: ""} == {"a": "2", "notes": "mine", "old-but-edited": "mine", MANIFEST: ""}
+
+
+@pytest.mark.parametrize("mine", ["a", "b", "c"], ids=["edited", "unrelated", "file-for-folder"])
+def test_a_users_file_in_the_way_stops_the_build(tmp_path, mine):
+    out = tmp_path / "out"
+    put(out, {"a": "1", "z": "1"})
+    (out / mine).write_text("mine")
+    before = contents(out)
+    with pytest.raises(InputError, match=f"out: {mine} is in the way"):
+        put(out, {"a": "2", "b": "2", "c/d": "2", "z": "2"})
+    assert contents(out) == before
+
+
+def test_a_manifest_cannot_claim_files_outside_its_folder(tmp_path):
+    put(tmp_path / "other", {"a": "1"})
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / MANIFEST).write_text((tmp_path / "other" / MANIFEST).read_text().replace('"a"', '"../other/a"'))
+    put(tmp_path / "out", {"b": "1"})
+    assert (tmp_path / "other/a").exists()
+
+
+@pytest.mark.parametrize("failing_move", range(1, 7))
+def test_a_failure_leaves_the_last_build_whole(tmp_path, monkeypatch, failing_move):
+    out = tmp_path / "out"
+    put(out, {"a": "1", "b/c": "1"})
+    before, moves, rename = contents(out), [], Path.rename
+
+    def failing(source, target):
+        moves.append(source)
+        if len(moves) == failing_move:
+            raise OSError(28, "No space left on device")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", failing)
+    with pytest.raises(InputError, match="No space left"):
+        put(out, {"a": "2", "d/e": "2"})
+    assert contents(out) == before
+
+
+def test_an_interrupted_first_build_leaves_no_folder(tmp_path):
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "new" / "out") as stage:
+        (stage / "a").write_text("1")
+        raise KeyboardInterrupt
+    assert not (tmp_path / "new").exists()
