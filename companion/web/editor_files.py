@@ -12,7 +12,7 @@ from hardware.model.board import Board
 from hardware.model.board_checks import check_board
 
 # The companion's own files, which may not exist yet, and names that Windows keeps for devices.
-TAKEN = re.compile(r"(pairing|calibration|settings|records|clock)(-.*)?|con|prn|aux|nul|(com|lpt)\d")
+TAKEN = re.compile(r"pairing|(hall|reed|board)-(.*-)?[0-9a-f]{16}|con|prn|aux|nul|(com|lpt)\d")
 
 
 def save_board(folder: Path, board: Board) -> Path:
@@ -20,7 +20,7 @@ def save_board(folder: Path, board: Board) -> Path:
     check_board(board)
     plain = unicodedata.normalize("NFKD", board.name).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall("[a-z0-9]+", plain))[:60] or "board"
-    stem = f"board-{stem}" if TAKEN.fullmatch(stem) else stem
+    stem = f"my-{stem}" if TAKEN.fullmatch(stem) else stem
     for number in count(1):
         path = folder / (f"{stem}.json" if number == 1 else f"{stem}-{number}.json")
         with about(path), suppress(FileExistsError):

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from hardware.errors import InputError
 from hardware.mapping import quality
-from hardware.mapping.mapper import Doubt, find_corners, propose, settle_corners
+from hardware.mapping.cross_check import Doubt
+from hardware.mapping.mapper import find_corners, propose, settle_corners
 from hardware.mapping.picture import Array, Size, as_jpeg, from_above, open_photo
 from hardware.model.board import Board, Point
 
@@ -20,7 +21,7 @@ class Reading(Struct):
     corners: list[Point]  # shares of the photo's width and height, clockwise from the north-west
     above: bytes | None = None
     board: Board | None = None
-    doubts: list[Doubt] = []  # noqa: RUF012 (msgspec copies it)
+    doubts: list[Doubt] = []
     advice: str | None = None
 
 

@@ -13,6 +13,7 @@ SEARCH_PIXELS = 600
 STEP_MM = 0.1
 REACH_MM = 6.0  # a side is looked for this far from its first estimate
 STRETCHES = 20
+SPREAD_TO_WIDTH = 2**0.5  # for a bell curve: from its peak to a quarter of its height, and its width at half
 NOT_FOUND = (
     "no board was found. Lay it on a plain surface of another colour, and fill most of the picture with it, "
     "leaving a margin all round"
@@ -104,15 +105,19 @@ def _supports(small: Array, quad: Array) -> Array:
 
 def exact_corners(photo: Array, corners: Array, size_mm: Size) -> tuple[Array, float]:
     """The corners of the board's top face, and the width in millimetres over which its edges are blurred."""
-    light = log_light(photo)
     width, height = size_mm
     plan = np.array([0, width, width + 1j * height, 1j * height])
     for _ in range(2):
         matrix = board_to_photo(corners, size_mm)
-        found = [_side(light, matrix, start, end) for start, end in zip(plan, np.roll(plan, -1), strict=True)]
-        ends = [_project(matrix, line) for line, _ in found]
+        found = [_side(photo, matrix, start, end) for start, end in zip(plan, np.roll(plan, -1), strict=True)]
+        spread = float(np.median([each for _, each in found]))
+        ends = []
+        for line, own_spread in found:
+            # A wall too narrow to make an edge of its own widens the top face's edge outwards.
+            inwards = 1j * (line[1] - line[0]) / abs(line[1] - line[0])
+            ends.append(_project(matrix, line + inwards * max(0.0, own_spread - 1.15 * spread)))
         corners = _meetings([(np.array([a.real, a.imag]), np.array([b.real, b.imag])) for a, b in ends])
-    return corners, float(np.median([blur for _, blur in found]))
+    return corners, SPREAD_TO_WIDTH * spread
 
 
 def _project(matrix: Array, points: Array) -> Array:
@@ -120,29 +125,46 @@ def _project(matrix: Array, points: Array) -> Array:
     return np.asarray((x + 1j * y) / scale)
 
 
-def _side(light: Array, matrix: Array, start: complex, end: complex) -> tuple[Array, float]:
+def _side(photo: Array, matrix: Array, start: complex, end: complex) -> tuple[Array, float]:
+    """Two points on a side, and how far its edge spreads inwards."""
     inwards = 1j * (end - start) / abs(end - start)
     depths = np.arange(-REACH_MM, REACH_MM + STEP_MM / 2, STEP_MM)
     along = start + (end - start) * np.linspace(0.12, 0.88, STRETCHES * 16)
-    strip = sample(light, _project(matrix, along[:, None] + inwards * depths))
-    profiles = cv2.GaussianBlur(strip.reshape(STRETCHES, 16, -1, 3).mean(axis=1), (9, 1), 1.2)
-    slopes = np.linalg.norm(np.gradient(profiles, axis=1), axis=2).astype(np.float32)
-    places, steps = np.linspace(-1, 1, STRETCHES)[:, None], np.arange(len(depths))
-
-    def straightened(lean: float) -> Array:
-        return sample(slopes, steps + lean * places + 1j * np.arange(STRETCHES)[:, None])
-
-    lean = max(np.arange(-25, 25.1, 0.25), key=lambda each: float((straightened(each).mean(axis=0) ** 2).sum()))
-    profile = np.percentile(straightened(lean), 30, axis=0)
-    # The board's own wall and its shadow make edges too, but always outside the top face.
-    peaks = (profile > np.roll(profile, 1)) & (profile >= np.roll(profile, -1))
-    peaks &= profile > max(0.15 * profile.max(), 4 * np.percentile(profile, 20))
-    peaks[:2] = peaks[-2:] = False
-    if not peaks.any():
-        raise InputError(NOT_FOUND)
-    peak = np.flatnonzero(peaks)[-1]
+    strip = sample(photo, _project(matrix, along[:, None] + inwards * depths))
+    slopes = _slopes(log_light(strip))
+    lean, profile, peak = _innermost_line(slopes)
+    # A lens blurs light itself, so on any other scale an edge seems to lie towards its darker side.
+    linear = np.median(_upright(_slopes((strip.astype(np.float32) / 255) ** 2.2), lean), axis=0)
+    if 0 < (nearby := int(linear[peak - 5 : peak + 6].argmax())) < 10:
+        profile, peak = linear, peak - 5 + nearby
     before, top, after = profile[peak - 1 : peak + 2]
     depth = depths[peak] + STEP_MM * 0.5 * (before - after) / (before - 2 * top + after)
-    inner_half = np.argmax(np.append(profile[peak:], 0) < top / 2)
+    flank = np.minimum.accumulate(profile[peak:])
+    foot = np.interp(-0.25 * top, -flank, depths[peak:])
     line = along[[0, -1]] + inwards * (depth + STEP_MM * lean * np.array([-1, 1]) * STRETCHES / (STRETCHES - 1))
-    return line, 2 * STEP_MM * float(inner_half)
+    return line, float(foot - depth)
+
+
+def _innermost_line(slopes: Array) -> tuple[float, Array, int]:
+    """The board's own wall, its shadow and the table's pattern make lines too, but always outside the top face."""
+    leans = np.arange(-25, 25.1, 0.5)
+    profiles = np.sort([_upright(slopes, lean) for lean in leans], axis=1)[:, STRETCHES // 4]
+    peaks = (profiles > np.roll(profiles, 1, 1)) & (profiles >= np.roll(profiles, -1, 1))
+    peaks &= profiles > max(0.15 * profiles.max(), 4 * np.percentile(profiles, 20))
+    peaks[:, :6] = peaks[:, -6:] = False
+    if not peaks.any():
+        raise InputError(NOT_FOUND)
+    peaks[:, : np.flatnonzero(peaks.any(axis=0))[-1] - 5] = False
+    best, peak = divmod(int((profiles * peaks).argmax()), profiles.shape[1])
+    return float(leans[best]), profiles[best], peak
+
+
+def _slopes(strip: Array) -> Array:
+    profiles = cv2.GaussianBlur(strip.reshape(STRETCHES, -1, *strip.shape[1:]).mean(axis=1), (9, 1), 1.2)
+    return np.asarray(np.linalg.norm(np.gradient(profiles, axis=1), axis=2), np.float32)
+
+
+def _upright(slopes: Array, lean: float) -> Array:
+    """Shifted so that an edge which drifts by `lean` steps towards each end lies in one column."""
+    rows = np.arange(STRETCHES)[:, None]
+    return sample(slopes, np.arange(slopes.shape[1]) + lean * np.linspace(-1, 1, STRETCHES)[:, None] + 1j * rows)

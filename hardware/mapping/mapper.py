@@ -2,28 +2,24 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from shapely import Polygon
 
 from hardware.errors import InputError
 from hardware.mapping import check_size, quality
 from hardware.mapping.corners import exact_corners, rough_corners
+from hardware.mapping.cross_check import Doubt, cross_check, point_of
 from hardware.mapping.families import label_of, propose_families
 from hardware.mapping.layout import propose_ids, propose_links, propose_sides
-from hardware.mapping.marks import Hole, Surface, find_holes, has_circle, is_marked, read_surface
-from hardware.mapping.picture import SCALE, Array, Size, from_above, open_photo, pixels_per_mm
-from hardware.mapping.rims import SPOKES, Rim, find_rims
+from hardware.mapping.marks import Surface, find_holes, has_circle, read_surface
+from hardware.mapping.picture import Array, Size, from_above, open_photo, pixels_per_mm
+from hardware.mapping.rims import Rim, cover_of, divide, find_rims
+from hardware.mapping.symmetry import SPOKES
 from hardware.model.board import FORMAT, MAX_PIECES, Board, Piece, Point, Socket
 from hardware.model.board_checks import check_board
 
 SNAP_MM = 2.0
 NO_SOCKETS = "no sockets were found. Photograph the empty board's upper face, in soft light from the side"
-
-
-class Doubt(NamedTuple):
-    at: Point
-    text: str
 
 
 class Proposal(NamedTuple):
@@ -48,7 +44,12 @@ def map_photo(content: bytes, size_mm: Size, name: str = "My board") -> Board:
 
 def find_corners(photo: Array, size_mm: Size) -> Array:
     """Clockwise from the north-west. North is the picture's top, or its left if the board lies sideways."""
-    upright = rough_corners(photo)
+    try:
+        upright = rough_corners(photo)
+    except InputError:
+        height, width = photo.shape[:2]
+        quality.check_light(photo[height // 3 : height - height // 3, width // 3 : width - width // 3])
+        raise
     corners, sideways = upright, np.roll(upright, 1, 0)
     if quality.view_of(photo, upright, size_mm)[0] > quality.MOST_MISFIT:
         corners = min(upright, sideways, key=lambda each: quality.view_of(photo, each, size_mm))
@@ -74,14 +75,15 @@ def propose(above: Array, size_mm: Size, name: str) -> Proposal:
     quality.check_light(above)
     surface = read_surface(above)
     holes = find_holes(surface)
-    traced = [rim for rim in find_rims(surface, holes) if _on_board(rim, size_mm)]
-    rims = [rim for rim in traced if is_marked(surface, rim.at)]
+    divisions = divide(above, surface, holes)
+    traced = [rim for rim in find_rims(divisions, surface, holes) if _on_board(rim, size_mm)]
+    rims, doubts = cross_check(surface, divisions, traced, holes)
     if not 2 <= len(rims) <= MAX_PIECES:
         raise InputError(NO_SOCKETS)
-    named = zip(propose_ids([_point(rim.at) for rim in rims]), rims, strict=True)
+    named = zip(propose_ids([point_of(rim.at) for rim in rims]), rims, strict=True)
     by_id = dict(sorted(named, key=lambda each: (each[0].rstrip("0123456789"), each[1].at.real)))
     ids, rims = list(by_id), list(by_id.values())
-    places = [_point(rim.at) for rim in rims]
+    places = [point_of(rim.at) for rim in rims]
     links = propose_links(places)
     barriers = _barriers(surface, rims, links)
     board = Board(
@@ -97,7 +99,7 @@ def propose(above: Array, size_mm: Size, name: str) -> Proposal:
         barriers=tuple((ids[a], ids[b]) for a, b in barriers),
     )
     check_board(board)
-    return Proposal(board, _doubts(surface, traced, holes))
+    return Proposal(board, doubts)
 
 
 def _on_board(rim: Rim, size_mm: Size) -> bool:
@@ -106,44 +108,18 @@ def _on_board(rim: Rim, size_mm: Size) -> bool:
 
 
 def _barriers(surface: Surface, rims: list[Rim], links: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    covered = np.zeros(surface.edges.shape, np.uint8)
-    for rim in rims:
-        points = rim.points * SCALE
-        cv2.fillPoly(covered, [np.rint(np.column_stack([points.real, points.imag])).astype(np.int32)], (1,))
-    grown = cv2.dilate(covered, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
+    covered = cover_of(rims, surface.edges.shape, 0.6)
 
     def between(a: Rim, b: Rim) -> list[complex]:
         middle, heading = (a.at + b.at) / 2, (b.at - a.at) / abs(b.at - a.at)
         off_middle = float(a.radii.max() - b.radii.max()) / 2
         return [middle, middle + heading * off_middle] if abs(off_middle) > 1.5 else [middle]
 
-    return [(a, b) for a, b in links if any(has_circle(surface, grown, at) for at in between(rims[a], rims[b]))]
-
-
-def _doubts(surface: Surface, rims: list[Rim], holes: list[Hole]) -> list[Doubt]:
-    """Rims and poke holes are found independently, so each checks the other."""
-    doubts = []
-    for rim in rims:
-        if not is_marked(surface, rim.at):
-            doubts.append(Doubt(_point(rim.at), "an outline has no poke hole"))
-        elif rim.tips == 1:
-            doubts.append(Doubt(_point(rim.at), "an outline is irregular, so its centre is uncertain"))
-    own = [hole.contrast for hole in holes if any(abs(hole.at - rim.at) < 3.5 for rim in rims)]
-    least = 0.25 * float(np.median(own)) if own else 0.0
-    for hole in holes:
-        # A barrier lies close to the sockets that it parts; a socket's centre cannot.
-        if hole.contrast > least and min(np.abs(rim.points - hole.at).min() for rim in rims) > 9.5:
-            if not any(rim.holds(hole.at) for rim in rims):
-                doubts.append(Doubt(_point(hole.at), "a hole has no outline around it"))
-    return doubts
+    return [(a, b) for a, b in links if any(has_circle(surface, covered, at) for at in between(rims[a], rims[b]))]
 
 
 def _outline(rim: Rim) -> tuple[Point, ...]:
     points = (np.roll(rim.radii, 1) + 2 * rim.radii + np.roll(rim.radii, -1)) / 4 * SPOKES
     polygon = Polygon(np.column_stack([points.real, points.imag])).simplify(0.08)
     assert isinstance(polygon, Polygon)
-    return tuple(_point(complex(x, y)) for x, y in polygon.exterior.coords[:-1])
-
-
-def _point(at: complex) -> Point:
-    return round(float(at.real), 2), round(float(at.imag), 2)
+    return tuple(point_of(complex(x, y)) for x, y in polygon.exterior.coords[:-1])

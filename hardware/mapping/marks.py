@@ -8,11 +8,13 @@ import numpy as np
 from hardware.mapping.picture import SCALE, Array, log_light, sample
 
 HOLE_SURROUNDS_MM = (2.4, 3.6)
+HOLE_PIXELS = round(3.2 * SCALE)
+BORDER_MM = 7
 BARRIER_RADII_MM = np.arange(1.6, 4.3, 0.2)
 
 
 class Surface(NamedTuple):
-    light: Array
+    light: Array  # in colour, as the table seen through a hole may be as bright as the plastic
     slope: Array  # complex: east + i south
     edges: Array  # the slope's size, where 1 is the grain of plain plastic in this picture
 
@@ -22,14 +24,16 @@ class Hole(NamedTuple):
     contrast: float
 
 
-def read_surface(above: Array) -> Surface:
-    grey = cv2.GaussianBlur(cv2.transform(above.astype(np.float32), np.array([[0.33, 0.45, 0.22]])), (0, 0), 1.3)
+def read_surface(above: Array, smoothing_mm: float = 0.26) -> Surface:
+    grey = cv2.GaussianBlur(
+        cv2.transform(above.astype(np.float32), np.array([[0.33, 0.45, 0.22]])), (0, 0), smoothing_mm * SCALE
+    )
     slope = cv2.Sobel(grey, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(grey, cv2.CV_32F, 0, 1)
     # Shadows and glare slope gently over many millimetres; rims do not.
     broad = [cv2.blur(np.clip(part, -12, 12), (5 * SCALE, 5 * SCALE)) for part in (slope.real, slope.imag)]
     size = np.minimum(np.abs(slope), np.abs(slope - broad[0] - 1j * broad[1]))
-    grain = max(1.0, float(np.percentile(size[::3, ::3], 35)))
-    light = cv2.GaussianBlur(log_light(above).mean(axis=2), (0, 0), 0.4 * SCALE)
+    grain = max(0.26 / smoothing_mm, float(np.percentile(size[::3, ::3], 35)))
+    light = cv2.GaussianBlur(log_light(above), (0, 0), 0.35 * SCALE)
     return Surface(light, slope / grain, (size / grain).astype(np.float32))
 
 
@@ -42,16 +46,37 @@ def find_holes(surface: Surface) -> list[Hole]:
         ring = np.zeros((2 * radius + 1,) * 2, np.uint8)
         cv2.circle(ring, (radius, radius), radius, (1,))
         contrast = np.maximum(contrast, np.maximum(cv2.erode(light, ring) - light, light - cv2.dilate(light, ring)))
-    spots = (contrast > 0.03).astype(np.uint8)
+    contrast = contrast.max(axis=2)
+    border = round(BORDER_MM * SCALE / 2)  # where the table shows past the rounded corners
+    spots = np.pad(contrast[border:-border, border:-border] > 0.04, border).astype(np.uint8)
     count, labels, _, centres = cv2.connectedComponentsWithStats(spots)
     strongest = np.zeros(count)
-    np.maximum.at(strongest, labels[spots > 0], contrast[spots > 0])
+    np.maximum.at(strongest, labels[spots > 0].astype(int), contrast[spots > 0])
     holes = [Hole(complex(*centres[label]) * 2 / SCALE, float(strongest[label])) for label in range(1, count)]
-    return sorted((hole for hole in holes if hole.contrast > 0.05), key=lambda hole: -hole.contrast)[:2000]
+    return sorted((hole for hole in holes if hole.contrast > 0.06), key=lambda hole: -hole.contrast)[:2000]
+
+
+def _slopes_around(surface: Surface, at: complex) -> tuple[Array, Array]:
+    """Pixels within a poke hole's reach of a place, and the slope of each colour there."""
+    steps = np.arange(-HOLE_PIXELS, HOLE_PIXELS + 1)
+    offsets = steps + 1j * steps[:, None]
+    south, east = np.gradient(sample(surface.light, at * SCALE + offsets), axis=(0, 1))
+    disc = np.abs(offsets) <= HOLE_PIXELS
+    return at * SCALE + offsets[disc], (east + 1j * south)[disc]
+
+
+def hole_centre(surface: Surface, near: complex) -> complex:
+    """The point that the edges around a poke hole face."""
+    for _ in range(2):
+        points, slopes = _slopes_around(surface, near)
+        across = np.column_stack([-slopes.imag.ravel(), slopes.real.ravel()])
+        reach = (slopes.conj() * points[:, None]).imag.ravel()
+        near = complex(*np.linalg.lstsq(across, reach, rcond=None)[0]) / SCALE
+    return near
 
 
 def has_circle(surface: Surface, covered: Array, near: complex) -> bool:
-    """Whether a small circle lies about here. Sockets may hide up to two thirds of it."""
+    """Whether a small circle lies about here. Sockets may hide over half of it."""
     shifts = np.arange(-2, 2.1, 0.4)
     centres = near + (shifts[:, None] + 1j * shifts).ravel()
     spokes = np.exp(2j * np.pi * np.arange(24) / 24)
@@ -61,10 +86,9 @@ def has_circle(surface: Surface, covered: Array, near: complex) -> bool:
     free = covered[rows, columns] == 0
     slope = surface.slope[rows, columns] / spokes
     radial = (np.abs(slope.real) > np.maximum(3.5, 2 * np.abs(slope.imag))) & free
-    return bool(((free.sum(axis=1) >= 8) & (radial.sum(axis=1) >= 0.75 * free.sum(axis=1))).any())
+    return bool(((radial.sum(axis=1) >= 9) & (radial.sum(axis=1) >= 0.75 * free.sum(axis=1))).any())
 
 
 def is_marked(surface: Surface, at: complex) -> bool:
     """Whether anything like a poke hole shows near a socket's centre. Parallax shifts it by a millimetre or two."""
-    points = at + np.arange(0.4, 3.1, 0.2)[:, None] * np.exp(2j * np.pi * np.arange(32) / 32)
-    return bool(np.percentile(sample(surface.edges, points * SCALE), 92) > 7)
+    return bool(np.percentile(np.abs(_slopes_around(surface, at)[1]).max(axis=1), 92) > 0.015)

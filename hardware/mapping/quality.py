@@ -7,7 +7,7 @@ from hardware.errors import InputError
 from hardware.mapping.picture import SCALE, Array, Size, board_to_photo, pixels_per_mm
 
 LEAST_PIXELS_PER_MM = 2.5
-MOST_BLUR_MM = 1.3
+MOST_BLUR_MM = 1.45
 MOST_TILT_DEGREES = 35
 MOST_MISFIT = 0.035
 GLARE_SPOT_MM = 10

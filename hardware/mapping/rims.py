@@ -10,18 +10,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hardware.mapping.marks import Hole, Surface
+from hardware.mapping.marks import Hole, Surface, is_marked, read_surface
 from hardware.mapping.picture import SCALE, Array, sample
+from hardware.mapping.symmetry import RAYS, SPOKES, agreement_with, fit_symmetry, fold, likely_tips
 
-RAYS = 360
-SPOKES = np.exp(2j * np.pi * np.arange(RAYS) / RAYS)
 STEP_MM = 0.15
 RADII_MM = np.arange(0, 36, STEP_MM)
 LEAST_RADIUS_MM = 4.6  # anything smaller is a barrier
 HOLE_MM = 3.8
+SMOOTH_LEVELS = (5.0, 3.2, 2.4)
 EDGE_LEVELS = (4.5, 3.2, 2.5, 6.5, 10.0, 16.0)
-MOST_TIPS = 30
-CLOSE_MM = 0.35
 
 
 class Rim(NamedTuple):
@@ -34,33 +32,76 @@ class Rim(NamedTuple):
     def points(self) -> Array:
         return np.asarray(self.at + self.radii * SPOKES)
 
-    def holds(self, place: complex, margin_mm: float = 0.0) -> bool:
-        ray = round(np.angle(place - self.at) * RAYS / (2 * np.pi)) % RAYS
-        return bool(abs(place - self.at) < self.radii[ray] + margin_mm)
+    def depth_of(self, places: Array | complex) -> Array:
+        """How far inside the rim each place lies; negative outside it."""
+        rays = np.rint(np.angle(places - self.at) * RAYS / (2 * np.pi)).astype(int) % RAYS
+        return np.asarray(self.radii[rays] - np.abs(places - self.at))
+
+    def overlaps(self, other: "Rim") -> bool:
+        if abs(self.at - other.at) > 2 * RADII_MM[-1]:
+            return False
+        pairs = ((self, other), (other, self))
+        return any(a.depth_of(b.at) > 0 or (a.depth_of(b.points) > 0.5).mean() > 0.08 for a, b in pairs)
 
 
-def find_rims(surface: Surface, holes: list[Hole]) -> list[Rim]:
-    """No one level tells rims from grain everywhere, so several are tried and each socket keeps its best trace."""
+class Division(NamedTuple):
+    """One way of telling the top face from the rest."""
+
+    edges: Array
+    top: Array
+    worth: float
+
+
+def divide(above: Array, surface: Surface, holes: list[Hole]) -> list[Division]:
+    """No one level tells rims from grain everywhere. Smoothing brings out faint rims, but rounds their tips."""
+    ways = ((surface.edges, EDGE_LEVELS, 1.0), (read_surface(above, 0.5).edges, SMOOTH_LEVELS, 0.8))
+    return [Division(edges, _top_face(edges, each, holes), worth) for edges, levels, worth in ways for each in levels]
+
+
+def find_rims(divisions: list[Division], surface: Surface, holes: list[Hole]) -> list[Rim]:
+    """Each socket's best trace."""
     found: list[Rim] = []
-    for level in EDGE_LEVELS:
-        top = _top_face(surface.edges, level, holes)
-        settled = [rim for rim in found if rim.agreement > 0.93]
+    for edges, top, worth in divisions:
+        settled = [rim for rim in found if rim.agreement > 0.93 * worth]
         for seed, enclosed in _seeds(top, holes):
-            if not any(rim.holds(seed) for rim in settled) and (rim := _trace(surface.edges, top, seed, enclosed)):
-                found.append(rim)
+            if any(abs(seed - rim.at) < RADII_MM[-1] and rim.depth_of(seed) > -3 for rim in settled):
+                continue
+            if rim := _trace(edges, top, seed, enclosed):
+                found.append(rim._replace(agreement=worth * rim.agreement))
                 settled += [rim] * (rim.tips > 1)
     kept: list[Rim] = []
-    for rim in sorted(found, key=lambda rim: -rim.agreement):
-        if not any(other.holds(rim.at) or rim.holds(other.at) for other in kept):
+    for rim in sorted(found, key=lambda rim: (not is_marked(surface, rim.at), -rim.agreement)):
+        if not any(map(rim.overlaps, kept)):
             kept.append(rim)
     return kept
 
 
+def trace_about(divisions: list[Division], at: complex, hole: complex) -> Rim | None:
+    """With its centre known, a rim that shows only in part is completed from its repeats."""
+    rims = []
+    for edges, top, _ in divisions:
+        if (radii := _cast(edges, top, at, hole)) is not None:
+            folds = [(tips, fold(radii, tips)) for tips in likely_tips(radii)]
+            rims += [
+                Rim(at, model, tips, agreement_with(radii, model, tips)) for tips, model in folds if _plausible(model)
+            ]
+    return max((rim for rim in rims if rim.agreement > 0.2), key=lambda rim: rim.agreement, default=None)
+
+
+def cover_of(rims: list[Rim], shape: tuple[int, ...], margin_mm: float) -> Array:
+    """The pixels in and just around the sockets, as 1."""
+    covered = np.zeros(shape, np.uint8)
+    for rim in rims:
+        points = rim.points * SCALE
+        cv2.fillPoly(covered, [np.rint(np.column_stack([points.real, points.imag])).astype(np.int32)], (1,))
+    return cv2.dilate(covered, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(margin_mm * SCALE) + 1,) * 2))
+
+
 def _top_face(edges: Array, level: float, holes: list[Hole]) -> Array:
-    """The plain plastic between the sockets, as 1."""
+    """The plain plastic between the sockets, as 255."""
     lines = (edges > level).astype(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
-    lines[(stats[:, cv2.CC_STAT_AREA] < 2 * SCALE**2)[labels]] = 0
+    lines[(stats[:, cv2.CC_STAT_AREA] < 2 * SCALE**2)[labels.astype(int)]] = 0
     plain = cv2.morphologyEx(1 - lines, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     _, labels, stats, centres = cv2.connectedComponentsWithStats(plain, connectivity=4)
     is_top = stats[:, 2:4].max(axis=1) > 2 * RADII_MM[-1] * SCALE
@@ -71,7 +112,7 @@ def _top_face(edges: Array, level: float, holes: list[Hole]) -> Array:
         nearest = np.sort(np.abs((centres[patches] @ [1, 1j])[:, None] / SCALE - strong), axis=1)[:, :2]
         is_top[patches] |= (nearest[:, 0] > 0.6 * nearest[:, -1]) & (nearest[:, 0] > 6)
     is_top[0] = False
-    return np.asarray(is_top[labels], np.float32)
+    return np.asarray(is_top[labels] * np.uint8(255))
 
 
 def _seeds(top: Array, holes: list[Hole]) -> Iterator[tuple[complex, bool]]:
@@ -90,18 +131,21 @@ def _trace(edges: Array, top: Array, seed: complex, enclosed: bool) -> Rim | Non
         radii = _cast(edges, top, at, hole)
         if radii is None:
             return None
-        tips, model, shift = _symmetry(radii)
-        agreement = _agreement(radii, model)
+        tips, model, shift = fit_symmetry(radii)
+        agreement = agreement_with(radii, model, tips)
         at += shift
-        if abs(shift) < 0.05 or (attempt >= 2 and agreement < 0.35):
+        if abs(shift) < 0.05 or (attempt >= 2 and agreement < 0.15):
             break
-    if model.min() < 0.8 * LEAST_RADIUS_MM or model.mean() < 1.2 * LEAST_RADIUS_MM or model.max() == RADII_MM[-1]:
+    if not _plausible(model):
         return None
-    # Half of the rays agree with the median of two repeats whatever they are, and a third with that of three.
-    agreement = (agreement - 1 / tips) / (1 - 1 / tips) if tips < 4 else agreement
-    if agreement > 0.5:
+    if agreement > (0.5 if enclosed else 0.25):
         return Rim(at, model, tips, agreement)
     return _irregular(edges, top, seed) if enclosed else None
+
+
+def _plausible(radii: Array) -> bool:
+    large = radii.min() > 0.8 * LEAST_RADIUS_MM and radii.mean() > 1.2 * LEAST_RADIUS_MM
+    return bool(large and radii.max() < min(RADII_MM[-1], 3.5 * radii.min()))
 
 
 def _irregular(edges: Array, top: Array, at: complex) -> Rim | None:
@@ -117,7 +161,7 @@ def _irregular(edges: Array, top: Array, at: complex) -> Rim | None:
 def _cast(edges: Array, top: Array, at: complex, hole: complex | None) -> Array | None:
     """Along each ray: out to the top face, then back to the crest of the edge just crossed."""
     points = (at + SPOKES[:, None] * RADII_MM) * SCALE
-    outside = sample(top, points) > 0.5
+    outside = sample(top, points) > 127
     if hole is not None:
         # Through a gap in a faint rim the floor joins the top, so a ray must first cross an edge beyond the hole.
         crossing = ~outside & (np.abs(points - hole * SCALE) > HOLE_MM * SCALE)
@@ -129,43 +173,5 @@ def _cast(edges: Array, top: Array, at: complex, hole: complex | None) -> Array 
     strength = sample(edges, np.take_along_axis(points, steps, axis=1))
     falling = np.diff(strength, axis=1, append=-1) < 0
     falling[:, 0] = False
-    return np.where(leaves > 0, RADII_MM[steps[np.arange(RAYS), falling.argmax(axis=1)]], RADII_MM[-1])
-
-
-def _symmetry(radii: Array) -> tuple[int, Array, complex]:
-    """How often the outline repeats, the median of its repeats, and the step to the centre about which it does."""
-    middle = np.median(radii)
-    spectrum = np.abs(np.fft.rfft(np.minimum(radii, middle + 1.5 * (middle - np.percentile(radii, 10))) - middle))[
-        2 : MOST_TIPS + 1
-    ]
-    strongest = (np.argsort(-spectrum)[:3] + 2).tolist()
-    orders = {*strongest, *(strongest[0] // part for part in (2, 3) if strongest[0] % part == 0)} - {1}
-    fits = []
-    for tips in orders:
-        model, shift = _fold(radii, tips), 0j
-        for tolerance in (2.0, 0.8, 0.4):
-            turning = np.gradient(model) * RAYS / (2 * np.pi) / np.maximum(model, 1)
-            effect = SPOKES * (1 - 1j * turning)  # of moving the centre, on each radius
-            basis = np.column_stack([effect.real, effect.imag])
-            misfit = (radii - model - basis @ [shift.real, shift.imag]) / np.abs(effect)
-            weighted = basis.T / (np.abs(effect) * (1 + (misfit / tolerance) ** 2)) ** 2
-            shift = complex(*np.linalg.solve(weighted @ basis + 1e-6 * np.eye(2), weighted @ (radii - model)))
-            centred = radii - basis @ [shift.real, shift.imag]
-            model = _fold(centred, tips)
-        # Few repeats agree with their own median too easily.
-        cost = np.minimum(np.abs(centred - model), 1.5).mean() * (tips + 0.5) / (tips - 1)
-        fits.append((cost, tips, model, shift))
-    return min(fits, key=lambda fit: fit[0])[1:]
-
-
-def _fold(radii: Array, tips: int) -> Array:
-    rays = np.arange(RAYS)
-    turned = np.rint(rays + np.arange(tips)[:, None] * RAYS / tips).astype(int) % RAYS
-    repeats = np.sort(radii[turned], axis=0)
-    return np.asarray(repeats[(tips - 1) // 2])
-
-
-def _agreement(radii: Array, model: Array) -> float:
-    """A ray that grazes a flank may differ by a whole tooth, so a neighbouring ray's radius counts too."""
-    near = np.array([np.roll(model, step) for step in (-1, 0, 1)])
-    return float(((radii > near.min(axis=0) - CLOSE_MM) & (radii < near.max(axis=0) + CLOSE_MM)).mean())
+    crests = steps[np.arange(RAYS), falling.argmax(axis=1)]
+    return np.asarray(RADII_MM[np.where(leaves > 0, crests, -1)])

@@ -1,0 +1,113 @@
+import io
+import json
+
+import msgspec
+import pytest
+from playwright.async_api import expect
+
+from companion.web.app import Site
+from companion.web.editor_files import save_board, saved_boards
+from hardware.files import load_board
+from hardware.mapping import MAX_PHOTO_BYTES
+from hardware.model.board import Board
+from hardware.model.builtin import builtin_board
+from tests.mapping.scoring import score
+from tests.mapping.test_mapper import SIZE, SMALL, photo
+from tests.page.conftest import visit  # noqa: F401
+
+
+@pytest.fixture
+async def client(make_rig, aiohttp_client, data_folder):
+    return await aiohttp_client(Site(make_rig().service, None, None, data_folder).app)
+
+
+async def send_photo(client, content, **query):
+    answer = await client.post(
+        "/api/editor/photo", params={"with": json.dumps({"size_mm": SIZE} | query)}, data=io.BytesIO(content)
+    )
+    return await answer.json()
+
+
+def test_saving_keeps_other_boards_and_stays_in_the_folder(data_folder):
+    def save(board, name):
+        return save_board(data_folder, msgspec.structs.replace(board, name=name)).relative_to(data_folder).as_posix()
+
+    assert save(SMALL, "../Zoë's board") == "zoe-s-board.json"
+    assert save(builtin_board(), "../Zoë's board") == "zoe-s-board-2.json"
+    assert save(SMALL, "../Zoë's board") == "zoe-s-board.json"
+    assert save(SMALL, "Pairing") == "my-pairing.json"
+    assert saved_boards(data_folder)["zoe-s-board.json"].sockets == SMALL.sockets
+
+
+async def test_corners_placed_by_hand_settle_on_the_edges(client):
+    content = photo() + bytes(300_000)  # past the limit of other requests
+    corners = (await send_photo(client, content))["corners"]
+    reading = await send_photo(client, content, corners=[(x + 0.006, y - 0.004) for x, y in corners])
+    assert score(SMALL, msgspec.convert(reading["board"], Board)).right
+    assert "clockwise" in (await send_photo(client, content, corners=corners[::-1]))["advice"]
+
+
+async def test_bad_requests_are_explained(client, data_folder):
+    assert "40 MiB" in (await send_photo(client, bytes(MAX_PHOTO_BYTES + 1)))["error"]
+    board = msgspec.to_builtins(SMALL)
+    for route, body, message in [
+        ("save", {"board": board | {"size_mm": [20, 20]}}, "lies outside"),
+        ("save", {"board": board, "floor_mm": 14, "piece_mm": 6}, "2 to 15 mm"),
+        ("outline", {"shape": "blob", "tips": 5, "outer_mm": 9, "inner_mm": 5}, "gear, star"),
+        ("open", {"format": 1}, "missing required field"),
+    ]:
+        answer = await client.post(f"/api/editor/{route}", json=body)
+        assert answer.status == 400 and message in (await answer.json())["error"]
+    assert saved_boards(data_folder) == {}
+
+
+async def test_an_owner_maps_mends_and_saves_a_board(visit, data_folder):  # noqa: F811
+    visitor = await visit()
+    page, button = visitor.page, visitor.button
+
+    def socket(name):
+        return button(f"Socket {name}")
+
+    async def enter(label, value):
+        field = page.get_by_label(label, exact=True).locator("visible=true")
+        await field.fill(str(value))
+        await field.press("Enter")
+
+    async def choose(name):
+        await socket(name).click()
+        await visitor.sees("#socket h2", name)
+
+    await page.goto(f"{page.url}editor")
+    await enter("Width (mm)", SIZE[0])
+    await enter("Height (mm)", SIZE[1])
+    upload = {"name": "board.jpg", "mimeType": "image/jpeg", "buffer": photo()}
+    await page.get_by_label("Photo or scan").set_input_files(upload)
+    await expect(page.locator(".place")).to_have_count(len(SMALL.sockets), timeout=15_000)
+
+    await choose("A1")
+    await enter("x (mm)", 25)
+    await socket("A1").press("Shift+ArrowRight")
+    await button("Doubler").click()
+    await page.get_by_role("group", name="Insert").get_by_label("Outline").select_option("star")
+    await expect(page.get_by_label("Tips")).to_be_visible()
+    await choose("B2")
+    await button("Centerpiece").click()
+    await button("Delete").click()
+    await expect(socket("B2")).to_have_count(0)
+    await button("Undo").click()
+    await socket("C2").drag_to(page.locator("#stage"))
+    await button("Barriers").click()
+    await socket("A1").click()
+    await socket("C1").click()
+    await enter("Name", "<i>Ours</i>")
+    await enter("Floor (mm)", 2)
+    await button("Save").click()
+    await visitor.sees("#saved", "i-ours-i.json")
+
+    board = load_board(data_folder / "i-ours-i.json")
+    assert (board.name, board.gap_mm, board.centerpiece) == ("<i>Ours</i>", 3.95, "B2")
+    assert board.socket["A1"].at[0] == 26 and board.socket["C2"].at == pytest.approx((55, 75), abs=3)
+    assert board.piece["A1i"].label.startswith("star") and ("A1", "C1") in board.barriers
+    async with page.expect_download() as download:
+        await button("Download").click()
+    assert load_board(await (await download.value).path()) == board
