@@ -29,7 +29,10 @@ _SOT23_MM = (2.7, 3.1)  # across its leads, and along its body
 
 def coupon_for(board: Board) -> Board:
     """Our own shapes, with the board's thickness and gap, at the built-in board's spacing."""
-    sockets = (Socket("A1", (23, 23), ("north", "south", "west")), Socket("A2", (57, 23), ("north", "east", "south")))
+    sockets = (
+        Socket("A1", (23.0, 23.0), ("north", "south", "west")),
+        Socket("A2", (57.0, 23.0), ("north", "east", "south")),
+    )
     pieces = (
         Piece("A1", "A1", "single", "gear", SINGLE_DISC, outline=outline("gear", 9, 14, 11), label="gear"),
         Piece("A2r", "A2", "ring", "ring", RING_DISC, RING_CIRCLE, outline=outline("wave", 8, 16.2, 14), label="ring"),

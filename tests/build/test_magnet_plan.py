@@ -216,8 +216,12 @@ def test_the_coupon_has_nine_channels_and_a_look_alike_that_seats():
     assert all(dist(a.at, b.at) >= 3.5 for piece in coupon.pieces for a, b in pairwise(piece.sensors))
 
 
-@pytest.mark.parametrize("board", [MAPPED_SMALL, pytest.param(MAPPED, marks=pytest.mark.slow)], ids=["small", "full"])
+@pytest.mark.parametrize(
+    "board",
+    [coupon_for(FULL), MAPPED_SMALL, pytest.param(MAPPED, marks=pytest.mark.slow)],
+    ids=["coupon", "small", "full"],
+)
 def test_a_planned_board_calibrates_and_finishes_a_game(board):
-    result, _ = simulate(planned(board).board, Setup("time", (Player("Ada"),)), 1, "hall")
+    result, _ = simulate(planned(board).board, Setup("time", (Player("Ada", "#ff0000"),), inputs=("hall",)), 1, "hall")
     assert result["finished"] and result["pieces"] == len(board.pieces)
     assert result["pajiggles"] == result["true_pajiggles"]
