@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from hardware.errors import InputError
-from hardware.files import about, load_board, write_json
-from hardware.model.board import Board
+from hardware.files import about, load_board, parse_json, read_text, write_json
+from hardware.model.board import FORMAT, Board
 from hardware.model.board_checks import check_board
 
 # The companion's own files, which may not exist yet, and names that Windows keeps for devices.
@@ -37,10 +37,16 @@ def save_board(folder: Path, board: Board) -> Path:
     return path
 
 
+def parse_board(text: str) -> Board:
+    board = parse_json(text, Board, FORMAT)
+    check_board(board)
+    return board
+
+
 def saved_boards(folder: Path) -> dict[str, Board]:
     """By file name. The folder's other JSON files are passed over."""
     boards = {}
     for path in sorted(folder.glob("*.json")):
-        with suppress(InputError):
-            boards[path.name] = load_board(path)
+        with suppress(InputError), about(path):
+            boards[path.name] = parse_board(read_text(path))
     return boards

@@ -8,11 +8,11 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.web.editor_files import save_board, saved_boards
+from companion.web.editor_files import parse_board, save_board, saved_boards
 from companion.web.replies import STATIC, download, json_response
 from hardware.build.tray_layout import SENSOR_ELEMENT_MM
 from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, parse_json
+from hardware.files import MAX_TEXT_BYTES
 from hardware.mapping import MAX_PHOTO_BYTES, TOO_LARGE, check_size, require_photo_libraries
 from hardware.mapping.calipers import with_calipers
 from hardware.mapping.check_print import check_sheets
@@ -50,7 +50,7 @@ class Draft(Struct):
 
     def finished(self) -> Board:
         if self.board.format != FORMAT:
-            raise InputError(f"the editor writes format {FORMAT} only")
+            raise InputError(f"the editor writes Pajaggle boards of format {FORMAT} only")
         check_board(self.board)
         return with_calipers(self.board, self.floor_mm, self.piece_mm)
 
@@ -132,11 +132,9 @@ def _read_photo(content: bytes, query: PhotoQuery) -> object:
 
 def _read_board(content: bytes) -> Board:
     try:
-        board = parse_json(content.decode("utf-8-sig"), Board, FORMAT)
+        return parse_board(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError("this is not a board file, which is JSON in UTF-8") from error
-    check_board(board)
-    return board
 
 
 async def _body(request: web.Request, limit: int, too_large: str) -> bytes:

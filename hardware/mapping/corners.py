@@ -13,10 +13,16 @@ SEARCH_PIXELS = 600
 STEP_MM = 0.1
 REACH_MM = 6.0  # a side is looked for this far from its first estimate
 STRETCHES = 20
+FAINTEST_SLOPE = 0.014  # in log light a step; JPEG's ripples beside an edge stay below it
+SETTLED_MM = 0.4
 SPREAD_TO_WIDTH = 2**0.5  # for a bell curve: from its peak to a quarter of its height, and its width at half
 NOT_FOUND = (
     "no board was found. Lay it on a plain surface of another colour, and fill most of the picture with it, "
     "leaving a margin all round"
+)
+FAINT = (
+    "the board's edges are too blurred or too faint. Lay it on a plain surface of a clearly different colour, "
+    "tap the board to focus, and hold the camera still"
 )
 CUT_OFF = "the board is cut off by the picture's edge. Step back until there is a margin all round"
 
@@ -107,7 +113,7 @@ def exact_corners(photo: Array, corners: Array, size_mm: Size) -> tuple[Array, f
     """The corners of the board's top face, and the width in millimetres over which its edges are blurred."""
     width, height = size_mm
     plan = np.array([0, width, width + 1j * height, 1j * height])
-    for _ in range(2):
+    for attempt in range(4):
         matrix = board_to_photo(corners, size_mm)
         found = [_side(photo, matrix, start, end) for start, end in zip(plan, np.roll(plan, -1), strict=True)]
         spread = float(np.median([each for _, each in found]))
@@ -117,7 +123,10 @@ def exact_corners(photo: Array, corners: Array, size_mm: Size) -> tuple[Array, f
             inwards = 1j * (line[1] - line[0]) / abs(line[1] - line[0])
             ends.append(_project(matrix, line + inwards * max(0.0, own_spread - 1.15 * spread)))
         corners = _meetings([(np.array([a.real, a.imag]), np.array([b.real, b.imag])) for a, b in ends])
-    return corners, SPREAD_TO_WIDTH * spread
+        moved = np.abs(_project(np.linalg.inv(matrix), corners @ [1, 1j]) - plan).max()
+        if attempt and moved < SETTLED_MM:
+            return corners, SPREAD_TO_WIDTH * spread
+    raise InputError(FAINT)
 
 
 def _project(matrix: Array, points: Array) -> Array:
@@ -150,10 +159,10 @@ def _innermost_line(slopes: Array) -> tuple[float, Array, int]:
     leans = np.arange(-25, 25.1, 0.5)
     profiles = np.sort([_upright(slopes, lean) for lean in leans], axis=1)[:, STRETCHES // 4]
     peaks = (profiles > np.roll(profiles, 1, 1)) & (profiles >= np.roll(profiles, -1, 1))
-    peaks &= profiles > max(0.15 * profiles.max(), 4 * np.percentile(profiles, 20))
+    peaks &= profiles > max(0.15 * profiles.max(), FAINTEST_SLOPE, 4 * np.percentile(profiles, 20))
     peaks[:, :6] = peaks[:, -6:] = False
     if not peaks.any():
-        raise InputError(NOT_FOUND)
+        raise InputError(FAINT)
     peaks[:, : np.flatnonzero(peaks.any(axis=0))[-1] - 5] = False
     best, peak = divmod(int((profiles * peaks).argmax()), profiles.shape[1])
     return float(leans[best]), profiles[best], peak

@@ -73,6 +73,7 @@ def settle_corners(photo: Array, by_hand: Array, size_mm: Size) -> Array:
 
 def propose(above: Array, size_mm: Size, name: str) -> Proposal:
     quality.check_light(above)
+    quality.check_even(above)
     surface = read_surface(above)
     holes = find_holes(surface)
     divisions = divide(above, surface, holes)

@@ -4,13 +4,14 @@ import cv2
 import numpy as np
 
 from hardware.errors import InputError
-from hardware.mapping.picture import SCALE, Array, Size, board_to_photo, pixels_per_mm
+from hardware.mapping.picture import SCALE, Array, Size, board_to_photo, log_light, pixels_per_mm
 
 LEAST_PIXELS_PER_MM = 2.5
 MOST_BLUR_MM = 1.45
 MOST_TILT_DEGREES = 35
 MOST_MISFIT = 0.035
 GLARE_SPOT_MM = 10
+MOST_LIGHT_RANGE = 0.63  # in log light; beyond it, the rims in the worst part fade and their centres drift
 FOCAL_LENGTHS = np.geomspace(0.6, 4, 40)  # in picture lengths: from a phone's main lens to its longest
 
 
@@ -47,6 +48,16 @@ def check_view(photo: Array, corners: Array, size_mm: Size) -> None:
 def check_sharp(blur_mm: float) -> None:
     if blur_mm > MOST_BLUR_MM:
         raise InputError("the picture is too blurred. Add light, tap the board to focus, and hold the camera still")
+
+
+def check_even(above: Array) -> None:
+    inner = above[6 * SCALE : -6 * SCALE : 2 * SCALE, 6 * SCALE : -6 * SCALE : 2 * SCALE]
+    light = log_light(cv2.medianBlur(inner.mean(axis=2).astype(np.uint8), 7))
+    # Sockets of another colour than the top are not uneven light, and one of these two filters removes them.
+    closed = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
+    opened = cv2.morphologyEx(light, cv2.MORPH_OPEN, np.ones((21, 21), np.uint8))
+    if np.ptp(light) > MOST_LIGHT_RANGE and min(np.ptp(closed), np.ptp(opened)) > 0.5 * MOST_LIGHT_RANGE:
+        raise InputError("glare or a deep shadow lies on the board. Use soft, even light, with the flash off")
 
 
 def check_light(above: Array) -> None:

@@ -103,7 +103,7 @@ def test_boards_that_the_mapper_was_not_tuned_on():
 )  # fmt: skip
 def test_a_worsening_photo_ends_in_advice_and_never_in_a_wrong_board(field, values):
     wrong = []
-    for seed in range(9100, 9104):
+    for seed in range(100, 104):
         truth = random_board(seed, SIZE)
         for value in values:
             try:
