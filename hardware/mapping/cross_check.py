@@ -16,6 +16,7 @@ AGREED_MM = 0.5
 SURE_AGREEMENT = 0.9
 ROOM = 0.72  # of the usual distance between sockets
 LEAST_MARK_MM = 10
+CLEAR_FLOOR_MM = 7
 GLARE_RISE = 0.22  # in log light, over the board's median
 NO_HOLE = "an outline has no poke hole"
 
@@ -30,7 +31,7 @@ def cross_check(
 ) -> tuple[list[Rim], list[Doubt]]:
     """The rims that are sockets, with their best centres, and the places that a person must look at."""
     traced = _without_barriers(traced)
-    marked = [rim for rim in traced if _own_hole(rim, holes) or is_marked(surface, rim.at)]
+    marked = [rim for rim in traced if _has_hole(surface, rim, holes)]
     if len(marked) < 2:
         return [], []
     unmarked = {rim.at for rim in traced} - {rim.at for rim in marked}
@@ -60,6 +61,11 @@ def _without_barriers(rims: list[Rim]) -> list[Rim]:
         for rim in rims
         if rim.agreement > 0.6 or sum(abs(rim.at - other.at) < room for other in rims if other is not rim) < 2
     ]
+
+
+def _has_hole(surface: Surface, rim: Rim, holes: list[Hole]) -> bool:
+    """A hole too faint to be found alone still counts, unless walls and their shadows could be taken for it."""
+    return bool(_own_hole(rim, holes)) or (rim.radii.min() > CLEAR_FLOOR_MM and is_marked(surface, rim.at))
 
 
 def _own_hole(rim: Rim, holes: list[Hole]) -> Hole | None:
@@ -108,16 +114,19 @@ def _glaring_gap(surface: Surface, centres: Array, pitch: float) -> list[complex
 
 
 def _marks(surface: Surface, rims: list[Rim], strays: list[complex], pitch: float) -> list[complex]:
-    """Long edges among the sockets, such as a seated piece leaves. Lettering along the board's border is ignored."""
+    """Long edges, such as a seated piece leaves. Small lettering along the board's border is ignored."""
     centres = np.array([rim.at for rim in rims])
     lines = ((surface.edges > 4.5) & (cover_of(rims, surface.edges.shape, 1.5) == 0)).astype(np.uint8)
     _, _, stats, middles = cv2.connectedComponentsWithStats(lines)
-    extents = stats[1:, 2:4].max(axis=1) / SCALE
+    extents = stats[1:, 2:4] / SCALE
+    long = (extents.max(axis=1) > LEAST_MARK_MM) & (extents.max(axis=1) < 1.5 * pitch)
     found: list[complex] = []
-    for at in (middles[1:] @ [1, 1j] / SCALE)[(extents > LEAST_MARK_MM) & (extents < 1.5 * pitch)]:
+    for at, breadth in zip((middles[1:] @ [1, 1j] / SCALE)[long], extents[long].min(axis=1), strict=True):
         offsets = centres - at
         among = all((offsets * heading).real.max() > -0.25 * pitch for heading in (1, -1, 1j, -1j))
-        if among and np.abs(offsets).min() > 0.6 * pitch and all(abs(at - other) > pitch for other in strays + found):
+        inset = min(at.real, at.imag, lines.shape[1] / SCALE - at.real, lines.shape[0] / SCALE - at.imag)
+        alone = np.abs(offsets).min() > 0.6 * pitch and all(abs(at - other) > pitch for other in strays + found)
+        if alone and (among or min(breadth, inset) > LEAST_MARK_MM):
             found.append(at)
     return found
 

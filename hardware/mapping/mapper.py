@@ -73,7 +73,6 @@ def settle_corners(photo: Array, by_hand: Array, size_mm: Size) -> Array:
 
 def propose(above: Array, size_mm: Size, name: str) -> Proposal:
     quality.check_light(above)
-    quality.check_even(above)
     surface = read_surface(above)
     holes = find_holes(surface)
     divisions = divide(above, surface, holes)
@@ -81,6 +80,7 @@ def propose(above: Array, size_mm: Size, name: str) -> Proposal:
     rims, doubts = cross_check(surface, divisions, traced, holes)
     if not 2 <= len(rims) <= MAX_PIECES:
         raise InputError(NO_SOCKETS)
+    quality.check_even(above, cover_of(rims, surface.edges.shape, 0.6))
     named = zip(propose_ids([point_of(rim.at) for rim in rims]), rims, strict=True)
     by_id = dict(sorted(named, key=lambda each: (each[0].rstrip("0123456789"), each[1].at.real)))
     ids, rims = list(by_id), list(by_id.values())

@@ -11,7 +11,7 @@ MOST_BLUR_MM = 1.45
 MOST_TILT_DEGREES = 35
 MOST_MISFIT = 0.035
 GLARE_SPOT_MM = 10
-MOST_LIGHT_RANGE = 0.63  # in log light; beyond it, the rims in the worst part fade and their centres drift
+MOST_LIGHT_RANGE = 0.62  # in log light; beyond it, the rims in the worst part fade and their centres drift
 FOCAL_LENGTHS = np.geomspace(0.6, 4, 40)  # in picture lengths: from a phone's main lens to its longest
 
 
@@ -50,13 +50,13 @@ def check_sharp(blur_mm: float) -> None:
         raise InputError("the picture is too blurred. Add light, tap the board to focus, and hold the camera still")
 
 
-def check_even(above: Array) -> None:
-    inner = above[6 * SCALE : -6 * SCALE : 2 * SCALE, 6 * SCALE : -6 * SCALE : 2 * SCALE]
-    light = log_light(cv2.medianBlur(inner.mean(axis=2).astype(np.uint8), 7))
-    # Sockets of another colour than the top are not uneven light, and one of these two filters removes them.
-    closed = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
-    opened = cv2.morphologyEx(light, cv2.MORPH_OPEN, np.ones((21, 21), np.uint8))
-    if np.ptp(light) > MOST_LIGHT_RANGE and min(np.ptp(closed), np.ptp(opened)) > 0.5 * MOST_LIGHT_RANGE:
+def check_even(above: Array, covered: Array) -> None:
+    """Judged on the top face alone, as the sockets may be of another colour."""
+    inner = (slice(5 * SCALE, -5 * SCALE, SCALE),) * 2
+    free = (covered[inner] == 0).astype(np.float32)
+    share = cv2.blur(free, (13, 13))
+    light = cv2.blur(log_light(above[inner].mean(axis=2).astype(np.uint8)) * free, (13, 13))
+    if (seen := share > 0.25).any() and np.ptp(light[seen] / share[seen]) > MOST_LIGHT_RANGE:
         raise InputError("glare or a deep shadow lies on the board. Use soft, even light, with the flash off")
 
 

@@ -74,7 +74,7 @@ UNUSABLE = {
     "glare": lambda: photo(glare=8),
     "slant": lambda: photo(tilt_degrees=48),
     "proportions": lambda: render_photo(random_board(5, (110, 130)), 0, pixels=800),
-    "no poke hole": lambda: photo(covered=("S4",)),
+    "Take every piece out": lambda: photo(covered=("S4",)),
     "not a JPEG": lambda: b"%PDF-1.7",
     "damaged": lambda: photo(pixels=400)[:3000],
     "80 megapixels": huge,
@@ -90,7 +90,7 @@ def test_an_unusable_picture_gets_advice(advice):
 
 @pytest.mark.slow
 def test_boards_that_the_mapper_was_not_tuned_on():
-    scores, advice, _ = sweep(range(9000, 9060))
+    scores, advice, _ = sweep(range(9200, 9260))
     assert [seed for seed, each in scores.items() if not each.right] == []
     assert len(advice) <= 6
 
