@@ -55,7 +55,7 @@ def some_move(rng, story):
 
 @pytest.mark.parametrize("name", games.all_games())
 @settings(max_examples=60)
-@given(st.integers(0, 2**32))
+@given(st.integers(0, 59))  # all of them: a wider range would be drawn from differently as the source changes
 def test_nothing_crashes_it_undo_restores_it_and_its_journal_and_log_give_the_live_result(name, seed):
     rng = Random(seed)
     game = games.game_named(name)

@@ -29,6 +29,18 @@ def test_find_it_hints_grow_from_a_region_to_the_look_alikes_to_the_socket():
     assert shown[2:] == [{"D1", *(piece.socket for piece in FULL.look_alikes("D1"))}, {"D1"}]
 
 
+def test_a_drill_goes_on_when_the_piece_was_taken_out_during_a_pause():
+    story = Story("find-it")
+    piece = story.game.asked
+    story.do("hint")
+    story.place(piece)
+    assert story.game.asked is None
+    story.do("pause")
+    story.do("remove", piece)
+    story.do("resume")
+    assert story.game.asked is not None
+
+
 def test_with_no_screen_a_socket_lights():
     story = Story("find-the-piece", FULL)
     assert (lit(story), story.view.shown_piece) == ({FULL.piece[story.game.asked].socket}, None)

@@ -44,6 +44,11 @@ class Drill(Game):
     def begin_round(self) -> None:
         self._ask()
 
+    def apply(self, index: int, move: Move) -> None:
+        super().apply(index, move)
+        if move.action == "resume" and self.asked is None and self.accepts(move):
+            self._ask()  # the board may have been put right during the pause
+
     def play(self, move: Move) -> None:
         if move.action == "hint" and self.asked and self.hint < SOCKET:
             self.time_up()
