@@ -119,6 +119,13 @@ export const isTimed = (game) => Boolean(scoreUnits.get(game)?.startsWith("milli
 /** @param {string} game @param {number | null | undefined} score */
 export const scoreText = (game, score) => (score == null ? "–" : isTimed(game) ? spokenTime(score) : String(score));
 
+/**
+ * The day that is written in a stored ISO date, whatever this device's time zone.
+ * @param {string} iso @param {Intl.DateTimeFormatOptions} parts Which parts to show; they may include the time of day.
+ */
+export const dayText = (iso, parts = { year: "numeric", month: "short", day: "numeric" }) =>
+  new Date(`${iso.slice(0, 19)}Z`).toLocaleString([], { ...parts, timeZone: "UTC" });
+
 /** How far a time that was only estimated may be off. @param {{ doubt_ms: number }} result */
 export const doubtText = ({ doubt_ms: doubt }) => doubt > 0 && `±${(Math.ceil(doubt / 100) / 10).toFixed(1)} s`;
 
