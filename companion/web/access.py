@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import re
 import secrets
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from msgspec import Meta, Struct
 
 from companion.records.database import is_read_only
 from companion.web.replies import STATIC
+from companion.web.rights import ANYONE, audience_of
 from hardware.errors import InputError
 from hardware.files import file_errors, parse_json, read_text, write_json
 
@@ -32,9 +32,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-SPECTATORS_ROUTE = "watch"  # it only reads, and asks for a key of its own
-CODE_ROUTE = "pairing-code"  # where an unpaired device gets its short code
-UNPAIRED_FILES = re.compile(r"/static/(shared|unpaired)/\w+\.\w+")
 UNPAIRED = "This device is not paired. Scan the QR code that `pajaggle pair` prints, or that a paired page shows."
 
 
@@ -92,9 +89,7 @@ def guard(pairing: Pairing | None) -> Middleware:
             )
             let_in(response, pairing.token())
             return response
-        if (route := request.match_info.route.name) == SPECTATORS_ROUTE:
-            return await handler(request)
-        for_unpaired = pairing is not None and (route == CODE_ROUTE or UNPAIRED_FILES.fullmatch(request.path))
+        for_unpaired = not request.match_info.http_exception and audience_of(request.match_info.route) is ANYONE
         if not (for_unpaired or is_allowed(request, pairing)):
             if pairing and request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
                 page = (STATIC / "unpaired/unpaired.html").read_bytes()

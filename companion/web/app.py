@@ -27,6 +27,7 @@ from companion.web.pairing_codes import PairingCodes
 from companion.web.phone_tables import PhoneTables
 from companion.web.record_routes import RecordRoutes
 from companion.web.replies import STATIC, download, json_response
+from companion.web.rights import ANYONE, OWNER, PAIRED, SCREEN, check_routes
 from companion.web.served_table import ServedTable
 from companion.web.spectator_routes import SpectatorRoutes
 from hardware.errors import InputError
@@ -90,6 +91,7 @@ class Site:
         self.app = web.Application(
             middlewares=[explain_errors, access.guard(pairing)], client_max_size=MAX_REQUEST_BYTES
         )
+        self.app.on_startup.append(check_routes)
         self.app.on_response_prepare.append(access.add_headers)
         self.app.on_shutdown.append(self.feed.close)
         phones = PhoneTables(companion, pairing, folder, self.app)
@@ -100,7 +102,7 @@ class Site:
         self.app.on_shutdown.append(films.close)
         self.app.add_routes(
             [
-                web.get("/", self._page),
+                SCREEN.get("/", self._page),
                 *RecordRoutes(companion, folder).routes(),
                 *films.routes(),
                 *EditorRoutes(companion, folder).routes(),
@@ -109,20 +111,24 @@ class Site:
                 *EventRoutes(self.event, pairing, folder).routes(),
                 *SpectatorRoutes(self.event, folder, lan=pairing is not None).routes(),
                 *(PairingCodes(pairing, companion.service.now_ms).routes() if pairing else ()),
-                web.static("/static", STATIC),
-                web.get("/api/live", self._table.live),
-                web.get("/api/state", self._state),
-                web.post("/api/command", self._command),
-                web.post("/api/mode", self._change_mode),
-                web.post("/api/simulator", self._gesture),
-                web.get("/api/games/{id}/log.csv", self._log),
-                web.get("/api/games/{id}/replay", self._replay),
-                web.get("/api/pairing.svg", self._pairing_code),
+                ANYONE.get(r"/static/{name:(shared|unpaired)/[\w-]+\.\w+}", self._static_file),
+                PAIRED.get(r"/static/{name:([\w-]+/)+[\w-]+\.\w+}", self._static_file),
+                SCREEN.get("/api/live", self._table.live),
+                SCREEN.get("/api/state", self._state),
+                OWNER.post("/api/command", self._command),
+                OWNER.post("/api/mode", self._change_mode),
+                OWNER.post("/api/simulator", self._gesture),
+                OWNER.get("/api/games/{id}/log.csv", self._log),
+                OWNER.get("/api/games/{id}/replay", self._replay),
+                OWNER.get("/api/pairing.svg", self._pairing_code),
             ]
         )
 
     async def _page(self, request: web.Request) -> web.FileResponse:
         return web.FileResponse(STATIC / "play/index.html")
+
+    async def _static_file(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / request.match_info["name"])
 
     async def _state(self, request: web.Request) -> web.Response:
         return self._table.state()

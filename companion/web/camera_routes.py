@@ -17,6 +17,7 @@ from companion.service.inputs.camera import CameraInput, Sight
 from companion.settings import set_board
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
 from companion.web.replies import STATIC, json_response
+from companion.web.rights import OWNER
 from companion.workers import process_worker
 from hardware.errors import InputError
 from hardware.extras import extra_command, missing_libraries
@@ -39,16 +40,16 @@ class CameraRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/camera", self._page),
-            web.get("/api/camera/on", self._is_on),
-            web.get("/api/camera/list", self._list),
-            web.post("/api/camera/choose", self._choose),
-            web.get("/api/camera/picture.jpg", self._whole_picture),
-            web.get("/api/camera/board.jpg", self._board_picture),
-            web.get("/api/camera/view", self._view),
-            web.post("/api/camera/corners", self._place_corners),
-            web.post("/api/camera/empty", self._take_empty),
-            web.post("/api/camera/map", self._map),
+            OWNER.get("/camera", self._page),
+            OWNER.get("/api/camera/on", self._is_on),
+            OWNER.get("/api/camera/list", self._list),
+            OWNER.post("/api/camera/choose", self._choose),
+            OWNER.get("/api/camera/picture.jpg", self._whole_picture),
+            OWNER.get("/api/camera/board.jpg", self._board_picture),
+            OWNER.get("/api/camera/view", self._view),
+            OWNER.post("/api/camera/corners", self._place_corners),
+            OWNER.post("/api/camera/empty", self._take_empty),
+            OWNER.post("/api/camera/map", self._map),
         ]
 
     async def _page(self, request: web.Request) -> web.FileResponse:

@@ -14,6 +14,7 @@ from companion.running import Companion
 from companion.settings import set_board
 from companion.web.editor_requests import Draft, decoded
 from companion.web.replies import download, json_response
+from companion.web.rights import OWNER
 from hardware.errors import InputError
 from hardware.files import to_json_text
 from hardware.model.board import Board, Name
@@ -64,9 +65,9 @@ class SavedBoardRoutes:
             "bring-back": self._bring_back,
         }
         return [
-            web.get("/api/editor/boards", self._list),
-            web.post("/api/editor/download", self._download),
-            *(web.post(f"/api/editor/{name}", self._in_turn(change)) for name, change in changes.items()),
+            OWNER.get("/api/editor/boards", self._list),
+            OWNER.post("/api/editor/download", self._download),
+            *(OWNER.post(f"/api/editor/{name}", self._in_turn(change)) for name, change in changes.items()),
         ]
 
     def _in_turn(

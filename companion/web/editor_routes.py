@@ -16,6 +16,7 @@ from companion.running import Companion
 from companion.web.editor_boards import SavedBoardRoutes
 from companion.web.editor_requests import BOARD_TOO_LARGE, Draft, decoded, read_body
 from companion.web.replies import STATIC, json_response
+from companion.web.rights import OWNER
 from companion.workers import process_worker
 from hardware.build.tray_layout import SENSOR_ELEMENT_MM
 from hardware.errors import InputError
@@ -64,14 +65,14 @@ class EditorRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/editor", self._page),
-            web.get("/api/editor/start", self._start),
-            web.post("/api/editor/photo", self._photo),
-            web.post("/api/editor/solved", self._solved),
-            web.post("/api/editor/open", self._open),
-            web.post("/api/editor/arrange", self._arrange),
-            web.post("/api/editor/outline", self._outline),
-            web.post("/api/editor/print", self._print),
+            OWNER.get("/editor", self._page),
+            OWNER.get("/api/editor/start", self._start),
+            OWNER.post("/api/editor/photo", self._photo),
+            OWNER.post("/api/editor/solved", self._solved),
+            OWNER.post("/api/editor/open", self._open),
+            OWNER.post("/api/editor/arrange", self._arrange),
+            OWNER.post("/api/editor/outline", self._outline),
+            OWNER.post("/api/editor/print", self._print),
             *self._saved.routes(),
         ]
 

@@ -13,6 +13,7 @@ from companion.web.access import Pairing
 from companion.web.event_runner import EventRunner
 from companion.web.links import pairing_code
 from companion.web.replies import STATIC, download, json_response
+from companion.web.rights import OWNER, SCREEN, TABLE
 from companion.web.served_table import ServedTable
 
 DISK_PATIENCE_SECONDS = 2
@@ -52,24 +53,24 @@ class EventRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/event", self._page),
-            web.get("/api/event", self._state),
-            web.post("/api/event", self._command),
-            web.get("/api/event/table", self._strip),
-            web.get("/api/event/candidates", self._candidates),
-            web.get("/api/event/earlier", self._earlier),
-            web.post("/api/event/membership", self._join),
-            web.get("/api/event/invitations", self._invitations),
-            web.get("/api/event/export", self._export),
-            web.post("/api/event/phone", self._add_phone),
-            web.get("/api/event/phone.svg", self._phone_code),
-            web.get(PHONE, self._phone_page),
-            web.get(f"{PHONE}/", self._phone_page),
-            web.get(f"{PHONE}/api/live", self._phone_live),
-            web.get(f"{PHONE}/api/state", self._phone_state),
-            web.post(f"{PHONE}/api/command", self._phone_command),
-            web.post(f"{PHONE}/api/event", self._command),
-            web.get(f"{PHONE}/api/event/table", self._strip),
+            OWNER.get("/event", self._page),
+            OWNER.get("/api/event", self._state),
+            OWNER.post("/api/event", self._command),
+            SCREEN.get("/api/event/table", self._strip),
+            OWNER.get("/api/event/candidates", self._candidates),
+            OWNER.get("/api/event/earlier", self._earlier),
+            OWNER.post("/api/event/membership", self._join),
+            OWNER.get("/api/event/invitations", self._invitations),
+            OWNER.get("/api/event/export", self._export),
+            OWNER.post("/api/event/phone", self._add_phone),
+            OWNER.get("/api/event/phone.svg", self._phone_code),
+            TABLE.get(PHONE, self._phone_page),
+            TABLE.get(f"{PHONE}/", self._phone_page),
+            TABLE.get(f"{PHONE}/api/live", self._phone_live),
+            TABLE.get(f"{PHONE}/api/state", self._phone_state),
+            TABLE.post(f"{PHONE}/api/command", self._phone_command),
+            TABLE.post(f"{PHONE}/api/event", self._command),
+            TABLE.get(f"{PHONE}/api/event/table", self._strip),
         ]
 
     async def _page(self, request: web.Request) -> web.FileResponse:

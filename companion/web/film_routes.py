@@ -17,6 +17,7 @@ from companion.running import Companion
 from companion.web.editor_requests import read_body
 from companion.web.film_upload import FilmOffer, FilmProgress, FilmUpload, delete_leftovers
 from companion.web.replies import STATIC, json_response
+from companion.web.rights import OWNER
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES, TOO_LARGE
 from hardware.errors import InputError
 from hardware.extras import extra_command, missing_libraries, require_extra
@@ -53,14 +54,14 @@ class FilmRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/film", self._page),
-            web.get("/api/film", self._terms),
-            web.post("/api/film", self._begin),
-            web.get("/api/film/{ticket}", self._progress),
-            web.post("/api/film/{ticket}/part", self._part),
-            web.post("/api/film/{ticket}/review", self._review),
-            web.post("/api/film/{ticket}/store", self._store),
-            web.post("/api/film/{ticket}/cancel", self._cancel),
+            OWNER.get("/film", self._page),
+            OWNER.get("/api/film", self._terms),
+            OWNER.post("/api/film", self._begin),
+            OWNER.get("/api/film/{ticket}", self._progress),
+            OWNER.post("/api/film/{ticket}/part", self._part),
+            OWNER.post("/api/film/{ticket}/review", self._review),
+            OWNER.post("/api/film/{ticket}/store", self._store),
+            OWNER.post("/api/film/{ticket}/cancel", self._cancel),
         ]
 
     async def close(self, app: web.Application) -> None:

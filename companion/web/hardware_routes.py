@@ -11,6 +11,7 @@ from companion.service.inputs.base import Input
 from companion.settings import Settings, load_settings
 from companion.system.doctor import machine_checks, table_checks
 from companion.web.replies import STATIC, json_response
+from companion.web.rights import OWNER
 
 
 class Readings(Struct, frozen=True):
@@ -29,9 +30,9 @@ class HardwareRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/test", self._page),
-            web.get("/api/checks", self._checks),
-            web.get("/api/sensors", self._sensors),
+            OWNER.get("/test", self._page),
+            OWNER.get("/api/checks", self._checks),
+            OWNER.get("/api/sensors", self._sensors),
         ]
 
     async def _page(self, request: web.Request) -> web.FileResponse:

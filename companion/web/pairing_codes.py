@@ -12,8 +12,9 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.web.access import CODE_ROUTE, Pairing, let_in
+from companion.web.access import Pairing, let_in
 from companion.web.replies import json_response
+from companion.web.rights import ANYONE, OWNER
 from hardware.errors import InputError
 
 DIGITS = 6
@@ -59,7 +60,7 @@ class PairingCodes:
         self._waiting: dict[str, WaitingDevice] = {}  # by secret, the oldest first
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.post("/pair/code", self._ask, name=CODE_ROUTE), web.post("/api/pairing/confirm", self._confirm)]
+        return [ANYONE.post("/pair/code", self._ask), OWNER.post("/api/pairing/confirm", self._confirm)]
 
     async def _ask(self, request: web.Request) -> web.Response:
         secret = msgspec.json.decode(await request.read(), type=CodeRequest).secret

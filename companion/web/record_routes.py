@@ -22,6 +22,7 @@ from companion.records.runs import UNMAPPED_SOURCES, split_labels
 from companion.records.store import Store
 from companion.running import Companion
 from companion.web.replies import STATIC, download, json_response
+from companion.web.rights import OWNER, SCREEN
 from companion.workers import process_worker
 from hardware.errors import InputError
 from hardware.files import MAX_TEXT_BYTES, file_errors
@@ -76,19 +77,19 @@ class RecordRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/records", self._page),
-            web.get("/api/records/kinds", self._kinds),
-            web.get("/api/records/leaderboard", self._leaderboard),
-            web.get("/api/records/profile", self._profile),
-            web.get("/api/records/players", self._players),
-            web.post("/api/records/players", self._change_player),
-            web.get("/api/records/runs", self._runs),
-            web.post("/api/records/runs", self._mend),
-            web.post("/api/records/typed", self._type_in),
-            web.post("/api/records/import", self._import),
-            web.get("/api/records/handicaps", self._handicaps),
-            web.get("/api/records/export", self._export),
-            web.get("/api/records/backup", self._backup),
+            SCREEN.get("/records", self._page),
+            SCREEN.get("/api/records/kinds", self._kinds),
+            SCREEN.get("/api/records/leaderboard", self._leaderboard),
+            OWNER.get("/api/records/profile", self._profile),
+            OWNER.get("/api/records/players", self._players),
+            OWNER.post("/api/records/players", self._change_player),
+            OWNER.get("/api/records/runs", self._runs),
+            OWNER.post("/api/records/runs", self._mend),
+            OWNER.post("/api/records/typed", self._type_in),
+            OWNER.post("/api/records/import", self._import),
+            OWNER.get("/api/records/handicaps", self._handicaps),
+            OWNER.get("/api/records/export", self._export),
+            OWNER.get("/api/records/backup", self._backup),
         ]
 
     async def _ask(self, question: Callable[[Games], Answer]) -> Answer:

@@ -7,10 +7,11 @@ from aiohttp import web
 from msgspec import Struct
 
 from companion.event import places
-from companion.web.access import SPECTATORS_ROUTE, Pairing, same
+from companion.web.access import Pairing, same
 from companion.web.event_runner import EventRunner
 from companion.web.links import own_port, qr_code
 from companion.web.replies import STATIC, json_response
+from companion.web.rights import ANYONE, OWNER, SCREEN
 from hardware.errors import InputError
 from hardware.files import file_errors
 
@@ -34,10 +35,10 @@ class SpectatorRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/tv", self._television),
-            web.get("/api/event/link", self._link),
-            web.post("/api/event/link", self._link),
-            web.get("/watch/{key}/{name:.+}", self._watch, name=SPECTATORS_ROUTE),
+            SCREEN.get("/tv", self._television),
+            OWNER.get("/api/event/link", self._link),
+            OWNER.post("/api/event/link", self._link),
+            ANYONE.get("/watch/{key}/{name:.+}", self._watch),
         ]
 
     async def _television(self, request: web.Request) -> web.Response:
