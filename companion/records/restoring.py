@@ -1,12 +1,10 @@
-"""Puts a backup back. Games and events are added to those that are stored; other files take the place of theirs."""
+"""Puts a backup back. Games and events are added to those that are stored."""
 
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import count
 from math import inf
 from pathlib import Path
-
-import msgspec
 
 from companion.records.archives import DATABASES, EVENTS_OF, RECORDS, unpack
 from companion.records.backups import Say, write_backup
@@ -15,10 +13,10 @@ from companion.records.deletions import Deletion
 from companion.records.event_files import check_events, forget_in_events, merge_events
 from companion.records.merging import merge
 from companion.records.opening import sound_copy
+from companion.records.restored_files import place_files
 from companion.records.store import Store
-from companion.settings import load_settings, settings_path
 from hardware.errors import InputError
-from hardware.files import file_errors, put_in_place, replacing, set_aside, to_json_text
+from hardware.files import file_errors, put_in_place, replacing, set_aside
 
 SCRATCH, BEFORE = ".restore-", "before-restore-{}.zip"
 
@@ -32,20 +30,17 @@ def restore_backup(folder: Path, backup: Path, say: Say = lambda _: None) -> Pat
         with file_errors(backup):
             files = unpack(backup, scratch)
             _check_databases(files, say)
-        _check_settings(folder, files, say)
         _merge_databases(folder, scratch, files, say)
         before = next(path for n in count(1) if not (path := folder / BEFORE.format(n)).exists())
         with replacing(before) as file:
             write_backup(folder, file)
-        for name, draft in files.items():
+        plain = {name: draft for name, draft in files.items() if name not in DATABASES}
+        place_files(folder, backup, scratch, plain, _has_games(folder / RECORDS), say)
+        for name in filter(files.get, DATABASES):
             with file_errors(path := folder / name):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if name.startswith("calibrations/"):
-                    _keep_piece_sets(path, draft)
-                if name in DATABASES:
-                    for suffix in SIDE_FILES:
-                        Path(f"{path}{suffix}").unlink(missing_ok=True)
-                put_in_place(draft, path)
+                for suffix in SIDE_FILES:
+                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                put_in_place(files[name], path)
     for name in EVENTS_OF.keys() & files:
         try:
             back_up(folder / name, even_if_fresh=True, give_up=lambda: False)
@@ -68,17 +63,11 @@ def _check_databases(files: dict[str, Path], say: Say) -> None:
         raise InputError(f"the backup is damaged ({error})") from error
 
 
-def _check_settings(folder: Path, files: dict[str, Path], say: Say) -> None:
-    """Settings with a typo are restored too, but not in the place of those that are there."""
-    if draft := files.get(name := settings_path(folder).name):
-        try:
-            load_settings(draft.parent)
-        except InputError as error:
-            if settings_path(folder).exists():
-                files["settings-from-backup.toml"] = files.pop(name)
-                name = "settings-from-backup.toml"
-            cause = str(error).removeprefix(f"{draft}: ")
-            say(f"The backup's settings need mending, and are in {folder / name}: {cause}")
+def _has_games(records: Path) -> bool:
+    if not records.exists():
+        return False
+    with closing(Store(records)) as store:
+        return bool(store.recent(1))
 
 
 def _merge_databases(folder: Path, scratch: Path, files: dict[str, Path], say: Say) -> None:
@@ -129,11 +118,3 @@ def _merge_present_events(present: Path, draft: Path, say: Say) -> None:
         except Damaged as error:
             with file_errors(present):
                 say(f"{error}. It is kept as {set_aside(present, *SIDE_FILES).name}.")
-
-
-def _keep_piece_sets(present: Path, draft: Path) -> None:
-    """One file holds a tray's calibration for each set of pieces, and the backup may lack some."""
-    with suppress(FileNotFoundError, msgspec.DecodeError, KeyError, TypeError, RecursionError):
-        ours, theirs = (msgspec.json.decode(path.read_bytes()) for path in (present, draft))
-        if ours["format"] == theirs["format"] and (sets := ours["sets"] | theirs["sets"]) != theirs["sets"]:
-            draft.write_bytes(to_json_text(theirs | {"sets": sets}).encode())
