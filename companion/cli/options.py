@@ -55,7 +55,7 @@ def print_pairing(port: int, key: str) -> None:
 
     url = pairing_url(port, key)
     segno.make(url).terminal(compact=True)
-    click.echo(f"To pair a phone, scan this code or open {url}")
+    click.echo(f"To pair a phone of your own, scan this code or open {url}")
 
 
 def warn(text: str) -> None:

@@ -1,6 +1,7 @@
 """Running the companion, and setting it up."""
 
 import gc
+from datetime import date
 from pathlib import Path
 
 import click
@@ -65,8 +66,10 @@ def _run(options: Options) -> None:
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), help="The page's port, if not the one in the settings.")
 @click.option("--renew", is_flag=True, help="Make a new code, and shut out every device paired so far.")
-def pair(port: int | None, renew: bool) -> None:
-    """Print the QR code that lets a phone in."""
+@click.option("--list", "listing", is_flag=True, help="List the paired devices.")
+@click.option("--shut-out", metavar="DEVICE", help="Shut out the device with this name or id.")
+def pair(port: int | None, renew: bool, listing: bool, shut_out: str | None) -> None:
+    """Print the QR code that lets a phone in, or list or shut out devices."""
     from companion.settings import data_folder, load_settings
     from companion.web.access import Pairing
 
@@ -74,7 +77,18 @@ def pair(port: int | None, renew: bool) -> None:
     pairing = Pairing(folder)
     if renew:
         pairing.renew()
-    print_pairing(port or load_settings(folder).web.port, pairing.key())
+    if shut_out is not None:
+        meant = [it for it in pairing.devices() if shut_out.casefold() in (it.id, it.name.casefold())]
+        if len(meant) != 1:
+            how_many = "several devices are" if meant else "no device is"
+            raise InputError(f"{how_many} called {shut_out!r}; give an id from `pajaggle pair --list`")
+        pairing.shut_out(lambda device: device in meant)
+        click.echo(f"{meant[0].name} is shut out.")
+    if listing:
+        lines = [f"{it.id}  {it.role:6}  {date.fromtimestamp(it.paired_at)}  {it.name}" for it in pairing.devices()]
+        click.echo("\n".join(lines) or "No device is paired.")
+    elif shut_out is None:
+        print_pairing(port or load_settings(folder).web.port, pairing.key())
 
 
 @click.command()

@@ -14,15 +14,17 @@ from companion.records.record import Record
 from companion.referee.log_writer import write_log
 from companion.referee.match import Match
 from companion.running import Companion
-from companion.web import access, state
+from companion.web import state
 from companion.web.access import Pairing
 from companion.web.camera_routes import CameraRoutes
+from companion.web.device_routes import DeviceRoutes
 from companion.web.editor_routes import EditorRoutes
 from companion.web.event_routes import EventRoutes
 from companion.web.event_runner import EventRunner
 from companion.web.film_routes import FilmRoutes
+from companion.web.gate import GATE, Gate, add_headers, role_of
 from companion.web.hardware_routes import HardwareRoutes
-from companion.web.links import pairing_code
+from companion.web.joining_routes import JoiningRoutes
 from companion.web.pairing_codes import PairingCodes
 from companion.web.phone_tables import PhoneTables
 from companion.web.record_routes import RecordRoutes
@@ -84,15 +86,15 @@ class Site:
     """The web application."""
 
     def __init__(self, companion: Companion, pairing: Pairing | None, folder: Path) -> None:
-        self._companion, self._pairing = companion, pairing
+        self._companion = companion
         self.after_command: Callable[[], None] = lambda: None
         self._table = ServedTable(companion, pairing)
         self.feed = self._table.feed
-        self.app = web.Application(
-            middlewares=[explain_errors, access.guard(pairing)], client_max_size=MAX_REQUEST_BYTES
-        )
+        gate, now_ms = Gate(pairing), companion.service.now_ms
+        self.app = web.Application(middlewares=[explain_errors, gate.guard], client_max_size=MAX_REQUEST_BYTES)
+        self.app[GATE] = gate
         self.app.on_startup.append(check_routes)
-        self.app.on_response_prepare.append(access.add_headers)
+        self.app.on_response_prepare.append(add_headers)
         self.app.on_shutdown.append(self.feed.close)
         phones = PhoneTables(companion, pairing, folder, self.app)
         self.app.on_shutdown.append(phones.close_pages)
@@ -109,9 +111,8 @@ class Site:
                 *CameraRoutes(companion, folder, lambda: self._done(None)).routes(),
                 *HardwareRoutes(companion, folder).routes(),
                 *EventRoutes(self.event, pairing, folder).routes(),
-                *SpectatorRoutes(self.event, folder, lan=pairing is not None).routes(),
-                *(PairingCodes(pairing, companion.service.now_ms).routes() if pairing else ()),
-                ANYONE.get(r"/static/{name:(shared|unpaired)/[\w-]+\.\w+}", self._static_file),
+                *SpectatorRoutes(self.event, folder, now_ms, lan=pairing is not None).routes(),
+                ANYONE.get(r"/static/{public:(shared|unpaired)/[\w-]+\.\w+}", self._static_file),
                 PAIRED.get(r"/static/{name:([\w-]+/)+[\w-]+\.\w+}", self._static_file),
                 SCREEN.get("/api/live", self._table.live),
                 SCREEN.get("/api/state", self._state),
@@ -120,15 +121,19 @@ class Site:
                 OWNER.post("/api/simulator", self._gesture),
                 OWNER.get("/api/games/{id}/log.csv", self._log),
                 OWNER.get("/api/games/{id}/replay", self._replay),
-                OWNER.get("/api/pairing.svg", self._pairing_code),
+                PAIRED.get("/api/role", self._role),
             ]
         )
+        if pairing:
+            self.app.add_routes(DeviceRoutes(pairing, now_ms).routes())
+            self.app.add_routes(PairingCodes(pairing, now_ms).routes())
+            self.app.add_routes(JoiningRoutes(self.event, pairing, now_ms).routes())
 
     async def _page(self, request: web.Request) -> web.FileResponse:
         return web.FileResponse(STATIC / "play/index.html")
 
     async def _static_file(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / request.match_info["name"])
+        return web.FileResponse(STATIC / request.path.removeprefix("/static/"))
 
     async def _state(self, request: web.Request) -> web.Response:
         return self._table.state()
@@ -138,7 +143,7 @@ class Site:
         return self._done(None)
 
     async def _command(self, request: web.Request) -> web.Response:
-        if not await self._table.obey(await request.read(), partial(self.event.finish_late, None)):
+        if not await self._table.obey(request, partial(self.event.finish_late, None)):
             return json_response({"stale": True})
         return self._done(None)
 
@@ -169,5 +174,5 @@ class Site:
         body = await self._stored(request, lambda match: msgspec.json.encode(state.replay(match)))
         return web.Response(body=body, content_type="application/json")
 
-    async def _pairing_code(self, request: web.Request) -> web.Response:
-        return pairing_code(request, self._pairing)
+    async def _role(self, request: web.Request) -> web.Response:
+        return json_response({"role": role_of(request)})

@@ -17,7 +17,7 @@ from companion.service.inputs.camera import CameraInput, Sight
 from companion.settings import set_board
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
 from companion.web.replies import STATIC, json_response
-from companion.web.rights import OWNER
+from companion.web.rights import OWNER, SCREEN
 from companion.workers import process_worker
 from hardware.errors import InputError
 from hardware.extras import extra_command, missing_libraries
@@ -41,7 +41,7 @@ class CameraRoutes:
     def routes(self) -> list[web.RouteDef]:
         return [
             OWNER.get("/camera", self._page),
-            OWNER.get("/api/camera/on", self._is_on),
+            SCREEN.get("/api/camera/on", self._is_on),
             OWNER.get("/api/camera/list", self._list),
             OWNER.post("/api/camera/choose", self._choose),
             OWNER.get("/api/camera/picture.jpg", self._whole_picture),

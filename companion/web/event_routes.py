@@ -8,12 +8,14 @@ from typing import Annotated, Literal
 import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from companion.web.access import Pairing
+from companion.web.device_routes import apply_change
 from companion.web.event_runner import EventRunner
-from companion.web.links import pairing_code
+from companion.web.gate import REFUSALS, role_of
 from companion.web.replies import STATIC, download, json_response
-from companion.web.rights import OWNER, SCREEN, TABLE
+from companion.web.rights import OWNER, SCREEN, TABLE, Role
 from companion.web.served_table import ServedTable
 
 DISK_PATIENCE_SECONDS = 2
@@ -27,7 +29,7 @@ class Joining(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class PhoneRequest(Struct, frozen=True, forbid_unknown_fields=True):
-    """A phone's request to be a table."""
+    """The request of an owner's phone to be a table."""
 
     device: Annotated[str, Meta(min_length=8, max_length=64)]
 
@@ -63,7 +65,6 @@ class EventRoutes:
             OWNER.get("/api/event/invitations", self._invitations),
             OWNER.get("/api/event/export", self._export),
             OWNER.post("/api/event/phone", self._add_phone),
-            OWNER.get("/api/event/phone.svg", self._phone_code),
             TABLE.get(PHONE, self._phone_page),
             TABLE.get(f"{PHONE}/", self._phone_page),
             TABLE.get(f"{PHONE}/api/live", self._phone_live),
@@ -90,14 +91,22 @@ class EventRoutes:
             return json_response({"table": None})
         from companion.event import pages
 
-        return json_response(pages.EventStrip(pages.table(session, phone)))
+        table = pages.table(session, phone)
+        if role_of(request) is Role.SCREEN:  # the name may be one that the host has hidden
+            table = replace(table, player=table.title or "", problems=[])
+        return json_response(pages.EventStrip(table))
 
     async def _command(self, request: web.Request) -> web.Response:
-        from companion.event.commands import obey
+        from companion.event.commands import DECODER, DismissPhone, NextPlayer, SignRun, obey
 
         message = await request.read()
-        if not obey(self._runner.open_session(), message, self._phone(request)):
+        phone, command = self._phone(request), DECODER.decode(message)
+        if phone is not None and not isinstance(command, SignRun | NextPlayer):
+            raise web.HTTPForbidden(text=REFUSALS[Role.TABLE])
+        if not obey(self._runner.open_session(), message, phone):
             return json_response({"stale": True})
+        if isinstance(command, DismissPhone):
+            await self._end_rights(request, command.table)
         return await self._once_saved({})
 
     async def _candidates(self, request: web.Request) -> web.Response:
@@ -134,16 +143,22 @@ class EventRoutes:
 
     async def _add_phone(self, request: web.Request) -> web.Response:
         device = msgspec.json.decode(await request.read(), type=PhoneRequest).device
-        return await self._once_saved(PhoneAddress(f"/table/{self._runner.open_session().add_phone(device)}/"))
+        session = self._runner.open_session()
+        earlier = set(session.phone_stations)
+        if (table := session.add_phone(device)) not in earlier:
+            await self._end_rights(request, table)
+        return await self._once_saved(PhoneAddress(f"/table/{table}/"))
 
-    async def _phone_code(self, request: web.Request) -> web.Response:
-        return pairing_code(request, self._pairing, as_table=True)
+    async def _end_rights(self, request: web.Request, table: int) -> None:
+        """Shut out the borrowed phone that had this table."""
+        if self._pairing:
+            await apply_change(request, partial(self._pairing.shut_out, lambda device: device.table == table))
 
     async def _phone_page(self, request: web.Request) -> web.FileResponse:
         try:
             phone = self._phone(request)
         except web.HTTPGone:
-            raise web.HTTPSeeOther("/event") from None
+            raise web.HTTPSeeOther("/event#dismissed" if role_of(request) is Role.OWNER else "/join") from None
         if not request.path.endswith("/"):  # the page's calls are relative
             raise web.HTTPSeeOther(f"/table/{phone}/")
         return web.FileResponse(STATIC / "play/index.html")
@@ -157,9 +172,9 @@ class EventRoutes:
         return self._served(request).state()
 
     async def _phone_command(self, request: web.Request) -> web.Response:
-        message = await request.read()
+        await request.read()  # first, since the table may be dismissed meanwhile
         served, finish_late = self._served(request), partial(self._runner.finish_late, self._phone(request))
-        if not await served.obey(message, finish_late):
+        if not await served.obey(request, finish_late):
             return json_response({"stale": True})
         self._runner.work()
         served.feed.pump(now=True)

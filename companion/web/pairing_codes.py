@@ -1,8 +1,9 @@
-"""Pairs a device that cannot scan: it shows a short code, and somebody confirms that on a paired device.
+"""Pairs a device that cannot scan: it shows a short code, and somebody confirms that on an owner's page.
 
-The code is no password. Only a paired device can confirm one, and only the device that holds its secret is let in.
+The code is no password. Only an owner can confirm one, and only the device that holds its secret is let in.
 """
 
+import asyncio
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +13,12 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.web.access import Pairing, let_in
+from companion.web.access import Pairing, new_secret
+from companion.web.device_routes import ChosenRole, DeviceName, clean_name, kind_of
+from companion.web.gate import give_token
+from companion.web.guesses import Guesses
 from companion.web.replies import json_response
-from companion.web.rights import ANYONE, OWNER
+from companion.web.rights import ANYONE, OWNER, Role
 from hardware.errors import InputError
 
 DIGITS = 6
@@ -37,9 +41,11 @@ class CodeAnswer(Struct, frozen=True):
 
 
 class CodeConfirmation(Struct, frozen=True):
-    """A code as somebody typed it on a paired device."""
+    """A code as an owner typed it, and what the device that shows it is to be."""
 
     code: Annotated[str, Meta(max_length=64)]
+    role: ChosenRole = "screen"
+    name: DeviceName = ""
 
 
 @dataclass
@@ -48,7 +54,9 @@ class WaitingDevice:
 
     code: str
     address: str | None
+    kind: str
     expires_ms: float
+    role: Role | None = None
     token: str | None = None  # once it is confirmed
 
 
@@ -57,6 +65,7 @@ class PairingCodes:
 
     def __init__(self, pairing: Pairing, now_ms: Callable[[], float]) -> None:
         self._pairing, self._now_ms = pairing, now_ms
+        self._wrong_codes, self._wrong_secrets = Guesses(now_ms), Guesses(now_ms)
         self._waiting: dict[str, WaitingDevice] = {}  # by secret, the oldest first
 
     def routes(self) -> list[web.RouteDef]:
@@ -65,24 +74,26 @@ class PairingCodes:
     async def _ask(self, request: web.Request) -> web.Response:
         secret = msgspec.json.decode(await request.read(), type=CodeRequest).secret
         self._drop_expired()
-        if secret not in self._waiting:
-            secret = self._add(request.remote)
+        if not self._wrong_secrets.check(request, secret or new_secret(), secret in self._waiting):
+            secret = self._add(request.remote, kind_of(request))
         device = self._waiting[secret]
         response = json_response(CodeAnswer(device.code, secret, paired=device.token is not None))
-        if device.token:
-            let_in(response, device.token)
+        if device.token and device.role:
+            give_token(response, device.token, device.role)
         return response
 
     async def _confirm(self, request: web.Request) -> web.Response:
-        typed = msgspec.json.decode(await request.read(), type=CodeConfirmation).code
-        code = "".join(str(int(character)) for character in typed if character.isdecimal())
+        typed = msgspec.json.decode(await request.read(), type=CodeConfirmation)
+        code = "".join(str(int(character)) for character in typed.code if character.isdecimal())
         self._drop_expired()
-        if (device := next((it for it in self._waiting.values() if it.code == code), None)) is None:
+        device = next((it for it in self._waiting.values() if it.code == code and it.role is None), None)
+        if not self._wrong_codes.check(request, code, device is not None) or device is None:
             raise InputError("No device is showing that code. Look at its screen again: the code changes now and then.")
-        device.token, device.expires_ms = self._pairing.token(), self._now_ms() + LIFE_MS
+        device.role, device.expires_ms = Role(typed.role), self._now_ms() + LIFE_MS
+        device.token = await asyncio.to_thread(self._pairing.admit, clean_name(typed.name) or device.kind, device.role)
         return json_response({})
 
-    def _add(self, address: str | None) -> str:
+    def _add(self, address: str | None, kind: str) -> str:
         """One device that asks again and again pushes out only its own codes."""
         own = [secret for secret, it in self._waiting.items() if it.address == address]
         if len(own) >= MAX_PER_ADDRESS:
@@ -92,7 +103,7 @@ class PairingCodes:
         taken = {it.code for it in self._waiting.values()}
         while (code := f"{secrets.randbelow(10**DIGITS):0{DIGITS}}") in taken:
             pass
-        self._waiting[secret := secrets.token_urlsafe(18)] = WaitingDevice(code, address, self._now_ms() + LIFE_MS)
+        self._waiting[secret := new_secret()] = WaitingDevice(code, address, kind, self._now_ms() + LIFE_MS)
         return secret
 
     def _drop_expired(self) -> None:

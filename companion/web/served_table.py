@@ -10,11 +10,13 @@ from aiohttp import web
 from msgspec.structs import asdict
 
 from companion.running import Companion
-from companion.service.commands import COMMANDS, Finish, TableCommand
-from companion.web import access, state
+from companion.service.commands import COMMANDS, Act, Date, Finish, HideTime, Reply, StartGame, TableCommand, Undo
+from companion.web import state
 from companion.web.access import Pairing
 from companion.web.feed import Feed
+from companion.web.gate import REFUSALS, role_of
 from companion.web.replies import json_response
+from companion.web.rights import Role
 
 DISK_PATIENCE_SECONDS = 0.25
 DECODER: msgspec.json.Decoder[TableCommand] = msgspec.json.Decoder(reduce(operator.or_, COMMANDS))
@@ -24,14 +26,14 @@ class ServedTable:
     """Answers the play page, for this computer's own table or for a phone's."""
 
     def __init__(self, companion: Companion, pairing: Pairing | None) -> None:
-        self.companion, self._pairing = companion, pairing
+        self.companion = companion
         self.feed = Feed(companion, pairing is not None)
         self.open_pages = 0
 
     async def live(self, request: web.Request) -> web.StreamResponse:
         self.open_pages += 1
         try:
-            return await self.feed.serve(request, lambda: access.is_allowed(request, self._pairing))
+            return await self.feed.serve(request, lambda: role_of(request) is not None)
         finally:
             self.open_pages -= 1
 
@@ -39,9 +41,11 @@ class ServedTable:
         service = self.companion.service
         return json_response(asdict(state.state(service)) | asdict(state.frame(service, self.companion.simulator)))
 
-    async def obey(self, message: bytes, finish_late: Callable[[str, int], bool]) -> bool:
+    async def obey(self, request: web.Request, finish_late: Callable[[str, int], bool]) -> bool:
         """False if the command was stale. At an event, a stop still counts for a run that has left the table."""
-        command, service = DECODER.decode(message), self.companion.service
+        command, service = DECODER.decode(await request.read()), self.companion.service
+        if role_of(request) is not Role.OWNER and not _is_for_playing(command):
+            raise web.HTTPForbidden(text=REFUSALS[Role.TABLE])
         stop = command if isinstance(command, Finish) else None
         if not (stop and stop.seen and finish_late(stop.seen.game, stop.t_ms)):
             if command.is_stale(service.table):
@@ -51,3 +55,10 @@ class ServedTable:
         # So that a command that was answered is on the disk, and the next request sees its result.
         await asyncio.wait([asyncio.wrap_future(service.writer.written)], timeout=DISK_PATIENCE_SECONDS)
         return True
+
+
+def _is_for_playing(command: TableCommand) -> bool:
+    """Whether the event's game needs it on a stopwatch."""
+    if isinstance(command, Act):
+        return command.action in ("pause", "resume", "give-up", "stop")
+    return isinstance(command, StartGame | Finish | Reply | Undo | HideTime | Date)

@@ -1,6 +1,7 @@
 """The spectators' link: a page that only shows the event, behind a key of its own."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from aiohttp import web
@@ -9,6 +10,7 @@ from msgspec import Struct
 from companion.event import places
 from companion.web.access import Pairing, same
 from companion.web.event_runner import EventRunner
+from companion.web.guesses import Guesses
 from companion.web.links import own_port, qr_code
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import ANYONE, OWNER, SCREEN
@@ -29,9 +31,10 @@ class SpectatorsLink(Struct, frozen=True):
 class SpectatorRoutes:
     """Makes the spectators' link, and answers it."""
 
-    def __init__(self, runner: EventRunner, folder: Path, lan: bool) -> None:
+    def __init__(self, runner: EventRunner, folder: Path, now_ms: Callable[[], float], lan: bool) -> None:
         self._runner, self._folder, self._lan = runner, places.secrets_folder(folder), lan
         self._key: str | None = None
+        self._guesses = Guesses(now_ms)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -54,9 +57,8 @@ class SpectatorRoutes:
         key, name, runner = request.match_info["key"], request.match_info["name"], self._runner
         try:
             made = self._key or (self._folder / places.SPECTATORS_KEY).exists()
-            host = (
-                (runner.session or runner.open_session()).host if made and same(key, self._spectators_key()) else None
-            )
+            is_right = self._guesses.check(request, key, bool(made) and same(key, self._spectators_key()))
+            host = (runner.session or runner.open_session()).host if is_right else None
         except InputError as error:  # its words are for the host
             raise web.HTTPServiceUnavailable(text="The event cannot be shown just now.") from error
         if host is None:

@@ -189,8 +189,9 @@ def test_settings(fuzz, data_folder):
 
 
 def test_pairing_keys(fuzz, data_folder):
-    sample = json.dumps({"format": 1, "key": "k" * 24}).encode()
-    assert fuzz(data_folder / "pairing.json", sample, spoil_json, lambda: Pairing(data_folder).token(), 50)
+    device = {"id": "1", "name": "Phone", "role": "table", "token_hash": "0", "paired_at": 1, "table": 101}
+    sample = json.dumps({"format": 2, "key": "k" * 24, "devices": [device]}).encode()
+    assert fuzz(data_folder / "pairing.json", sample, spoil_json, lambda: Pairing(data_folder).devices(), 50)
 
 
 @pytest.fixture

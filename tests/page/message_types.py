@@ -14,6 +14,7 @@ from companion.service.commands import COMMANDS
 from companion.system.doctor import Check
 from companion.web import state
 from companion.web.camera_messages import BoardInPicture, CameraList, MappedBoard
+from companion.web.device_routes import ListedDevice
 from companion.web.event_routes import PhoneAddress
 from companion.web.film_routes import FilmTerms
 from companion.web.film_upload import FilmProgress
@@ -28,7 +29,7 @@ SENT = [state.HelloMessage, state.StateMessage, state.FrameMessage, state.PongMe
 TRIAZZLES_OWN = {Struct: Tiles, object: TriazzleFile | None}  # what each family may add to a view, and to a board
 SENT += [pages.EventPage, pages.EventStrip, pages.SpectatorPage, pages.DrawCandidate]
 SENT += [CameraList, BoardInPicture, MappedBoard]
-SENT += [PhoneAddress, SpectatorsLink, CodeAnswer]
+SENT += [PhoneAddress, SpectatorsLink, CodeAnswer, ListedDevice]
 SENT += [FilmTerms, FilmProgress, Adjustments]
 PLAIN = {
     inspect.NoneType: "null",

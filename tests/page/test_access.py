@@ -1,17 +1,22 @@
 """Who gets in. A second loopback address plays the part of another device."""
 
+import hashlib
+import hmac
+import json
 from types import SimpleNamespace
 
 import aiohttp
 import pytest
+from click.testing import CliRunner
 
-from companion.web import pairing_codes
+from companion.cli.play import pair
+from companion.web import access, pairing_codes
 from companion.web.access import Pairing
+from companion.web.guesses import MAX_WRONG, WINDOW_MS
+from companion.web.rights import Role
 from companion.web.server import listen
+from hardware.errors import InputError
 from tests.sites import site_for
-
-PATHS = ["/", "/static/play/main.js", "/api/state", "/api/live", "/api/pairing.svg", "/api/games/x/log.csv"]
-PATHS += ["/tv", "/table/101/", "/table/101/api/state", "/api/event/phone.svg"]
 
 
 @pytest.fixture
@@ -34,8 +39,8 @@ async def ask_for_code(device, secret=""):
     return await (await device.post("/pair/code", json={"secret": secret})).json()
 
 
-async def confirm(device, code):
-    return (await device.post("/api/pairing/confirm", json={"code": code})).status
+async def confirm(device, code, **choices):
+    return (await device.post("/api/pairing/confirm", json={"code": code, **choices})).status
 
 
 def test_by_default_it_listens_on_loopback_only():
@@ -44,7 +49,7 @@ def test_by_default_it_listens_on_loopback_only():
 
 
 async def test_an_unpaired_device_can_neither_read_nor_control(site):
-    for path in [*PATHS, "/pair?key=guess", "/pair"]:
+    for path in ["/", "/no/such/page", "/pair?key=guess", "/pair"]:
         assert (await site.phone.get(path)).status == 403
     response = await site.phone.post("/api/command", json={"do": "start"}, headers={"Host": "localhost"})
     assert (response.status, site.rig.service.view.phase) == (403, "setup")
@@ -60,14 +65,92 @@ async def test_the_code_pairs_a_device_until_it_is_renewed(site, data_folder):
     async with site.phone.ws_connect("/api/live") as socket:
         assert [(await socket.receive_json())["type"] for _ in range(3)] == ["hello", "state", "frame"]
         site.pairing.renew()
-        await site.post("/api/command", json={"do": "act", "action": "stop"})
-        assert (await socket.receive()).type != aiohttp.WSMsgType.TEXT
+        assert (await socket.receive(timeout=5)).type != aiohttp.WSMsgType.TEXT
     assert (await site.phone.get("/")).status == 403
 
 
-async def test_the_qr_code_for_tables_pairs_a_phone_and_sends_it_to_the_event(site):
-    response = await site.phone.get(f"/pair?key={site.pairing.key()}&table", allow_redirects=False)
-    assert (response.headers["Location"], (await site.phone.get("/event")).status) == ("/event#table", 200)
+async def test_a_released_pairing_keeps_its_key_but_not_what_borrowed_phones_were_given(site, data_folder):
+    key = "k" * 24
+    (data_folder / "pairing.json").write_text(json.dumps({"format": 1, "key": key}))
+    shared_cookie = hmac.new(key.encode(), b"device", hashlib.sha256).hexdigest()
+    assert (await site.phone.get("/api/state", headers={"Cookie": f"pajaggle={shared_cookie}"})).status == 403
+    assert (await site.phone.get(f"/pair?key={key}&table")).status == 403
+    assert (await site.phone.get(f"/pair?key={key}")).status == 200
+    assert (Pairing(data_folder).key(), len(Pairing(data_folder).devices())) == (key, 1)
+
+
+async def test_each_device_has_a_token_and_a_name_and_is_shut_out_by_itself(site, data_folder):
+    async with site.session("127.0.0.3") as other:
+        for phone in (site.phone, other, other):
+            await phone.get(f"/pair?key={site.pairing.key()}", headers={"User-Agent": "(iPhone; like Mac OS X) Mobile"})
+        stored = (data_folder / "pairing.json").read_text()
+        assert [cookie.value in stored for phone in (site.phone, other) for cookie in phone.cookie_jar] == [False] * 2
+        socket = await site.phone.ws_connect("/api/live")
+        assert [(await socket.receive_json())["type"] for _ in range(3)] == ["hello", "state", "frame"]
+        listed = await (await other.get("/api/devices")).json()
+        facts = [(it["name"], it["role"], it["connected"], it["asking"]) for it in listed]
+        assert facts == [("iPhone", "owner", True, False), ("iPhone 2", "owner", False, True)]
+        await other.post(f"/api/devices/{listed[0]['id']}/shut-out")
+        assert (await socket.receive(timeout=0.2)).type != aiohttp.WSMsgType.TEXT
+        await other.post("/api/pairing/key")
+        assert site.pairing.key() not in stored
+        assert [(await phone.get("/api/state")).status for phone in (site.phone, other)] == [403, 200]
+
+
+async def test_the_pair_command_lists_devices_and_shuts_one_out_of_a_running_service(site):
+    await site.phone.get(f"/pair?key={site.pairing.key()}", headers={"User-Agent": "Android 14; Mobile"})
+    site.pairing.admit("Lounge", Role.SCREEN)
+    listed = CliRunner().invoke(pair, ["--list"]).output.splitlines()
+    assert [(line.split()[1], line.split("  ")[-1]) for line in listed] == [
+        ("owner", "Android phone"),
+        ("screen", "Lounge"),
+    ]
+    assert "no device is called 'Kitchen'" in str(CliRunner().invoke(pair, ["--shut-out", "Kitchen"]).exception)
+    assert CliRunner().invoke(pair, ["--shut-out", "android phone"]).output == "Android phone is shut out.\n"
+    assert ((await site.phone.get("/api/state")).status, len(site.pairing.devices())) == (403, 1)
+
+
+async def test_on_a_full_disk_devices_are_paired_and_shut_out_until_the_program_ends(site, monkeypatch):
+    def refuse(path, content):
+        raise InputError("the disk is full")
+
+    monkeypatch.setattr(access, "write_json", refuse)
+    assert (await site.phone.get(f"/pair?key={site.pairing.key()}")).status == 200
+    answer = await site.post(f"/api/devices/{site.pairing.devices()[0].id}/shut-out")
+    assert (await answer.json(), (await site.phone.get("/")).status) == ({"error": "the disk is full"}, 403)
+
+
+@pytest.mark.parametrize(("choices", "role"), [({}, "screen"), ({"role": "owner"}, "owner")])
+async def test_a_short_code_makes_a_screen_unless_the_owner_chooses_otherwise(site, choices, role):
+    shown = await ask_for_code(site.phone)
+    assert [await confirm(site, shown["code"], name=" Den\x1b\n TV", **choices) for _ in range(2)] == [200, 400]
+    await ask_for_code(site.phone, shown["secret"])
+    assert await (await site.phone.get("/api/role")).json() == {"role": role}
+    assert [device.name for device in site.pairing.devices()] == ["Den TV"]
+
+
+@pytest.mark.parametrize(
+    "guess",
+    [
+        lambda site, it: site.phone.get(f"/pair?key={it}"),
+        lambda site, it: site.phone.get(f"/watch/{it}/state"),
+        lambda site, it: site.phone.post("/join", json={"key": str(it)}),
+        lambda site, it: site.phone.post("/pair/code", json={"secret": str(it)}),
+        lambda site, it: site.post("/api/pairing/confirm", json={"code": str(it)}),
+    ],
+)
+async def test_guesses_are_throttled(site, guess):
+    assert 429 not in [(await guess(site, it)).status for it in [0] * 2 * MAX_WRONG + list(range(1, MAX_WRONG))]
+    assert (await guess(site, MAX_WRONG)).status == 429
+    site.rig.run_for(WINDOW_MS)
+    assert (await guess(site, MAX_WRONG)).status != 429
+
+
+async def test_a_guesser_must_wait_even_with_the_right_key_and_others_need_not(site):
+    for guess in range(MAX_WRONG):
+        await site.phone.get(f"/pair?key={guess}")
+    async with site.session("127.0.0.3") as other:
+        assert [(await it.get(f"/pair?key={site.pairing.key()}")).status for it in (site.phone, other)] == [429, 200]
 
 
 async def test_a_short_code_pairs_the_device_that_shows_it_once_a_paired_one_confirms_it(site):

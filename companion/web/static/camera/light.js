@@ -1,9 +1,10 @@
 // Shows that the camera is on. Every page but the play page, which knows already, loads this.
 import { h } from "../shared/dom.js";
+import { onlyWatches } from "../shared/role.js";
 import { call } from "../shared/server.js";
 
 const EVERY_MS = 1500;
-const light = h("a", { class: "camera-light", href: "/camera", hidden: true }, "Camera on");
+const light = h("a", { class: "camera-light", href: !onlyWatches && "/camera", hidden: true }, "Camera on");
 document.body.append(light);
 
 async function look() {

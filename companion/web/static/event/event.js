@@ -55,6 +55,6 @@ function poll() {
 
 search.oninput = refresh;
 poll();
-if (location.hash === "#table") becomeTable(); // from the QR code of "Add a phone"
+if (location.hash === "#table") becomeTable(true); // an owner has scanned the QR code of "Add a phone"
 if (location.hash === "#dismissed") toast("This phone is no longer a table.");
 history.replaceState(null, "", location.pathname);

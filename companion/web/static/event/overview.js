@@ -30,7 +30,7 @@ export function overview({ table, lan, own_phone: ownPhone }, { topics: { event 
     return [h("h2", {}, "Events"), h("p", {}, words), tableNotes(table), row(hostOne, join)];
   }
   const state = `${event.open ? challengeText(event.rules) : "The event is closed."} ${plural(event.runs, "run")} so far.`;
-  const beTable = small(ownPhone ? `Go back to ${ownPhone}` : "Use this phone as a table", becomeTable, {
+  const beTable = small(ownPhone ? `Go back to ${ownPhone}` : "Use this phone as a table", () => becomeTable(false), {
     class: "primary",
   });
   return [

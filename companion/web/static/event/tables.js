@@ -6,15 +6,18 @@ import { ask, confirmThen, field, nameInput, offer, row, small, soft } from "./f
 import { challengeText, tableNotes, tableTile } from "./parts.js";
 
 const STORED = "event device 1";
+const CODE_REFRESH_MS = 5000;
 
 /** This browser's name for itself, by which it gets the same table each time. */
 export const device = localStorage.getItem(STORED) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-export async function becomeTable() {
+/** @param {boolean} forGood Whether Back is not to lead to the host's page. */
+export async function becomeTable(forGood) {
   localStorage.setItem(STORED, device);
   /** @type {Server.PhoneAddress | null} */
   const table = await request("/api/event/phone", { device });
-  if (table) location.assign(table.path);
+  if (table && forGood) location.replace(table.path);
+  else if (table) location.assign(table.path);
 }
 
 export const closedToPhones = () =>
@@ -32,6 +35,7 @@ export function tablesCard({ table: own, lan }, { tables, notes, unreadable }) {
       note?.problem && h("small", { class: "problem" }, note.problem),
       remote && h("small", {}, link.filter(Boolean).join(" · ")),
       note?.phone && small("Dismiss", () => openDismissal(table), { "aria-label": `Dismiss ${table.label}` }),
+      note?.phone && lan && small("Replace", () => openReplacing(table), { "aria-label": `Replace ${table.label}` }),
       table.table === 0 && sitOutButton(own),
     );
   });
@@ -96,12 +100,29 @@ function openDismissal({ table, label }) {
 
 /** @param {boolean} lan */
 function openPhoneCode(lan) {
-  const code = [
+  const code = () => [
     h("p", {}, "Scan this with each phone. It becomes a table, with a stopwatch for the board beside it."),
-    h("img", { class: "pairing", src: lan && "/api/event/phone.svg", alt: "The QR code that makes a phone a table" }),
-    soft("A phone that has scanned it is paired, and can do all that you can. Keep the code off the television."),
+    tableCode({}),
+    soft("A borrowed phone can work only its own table, until you dismiss it or for three days."),
   ];
-  offer("Add a phone", lan ? code : closedToPhones());
+  offer("Add a phone", lan ? code() : closedToPhones());
+}
+
+/** @param {Server.PublicTable} table */
+function openReplacing({ table, label }) {
+  const words = `Scan this with another phone. It takes over ${label}, with its player and its run.`;
+  offer(`Replace ${label}`, h("p", {}, words), tableCode({ table: String(table) }));
+}
+
+/** A code ends soon after it was last shown, so it is fetched again while it is on show. @param {Record<string, string>} query */
+function tableCode(query) {
+  const address = () => `/api/event/phone.svg?${new URLSearchParams({ ...query, at: String(Date.now()) })}`;
+  const code = h("img", { class: "pairing", src: address(), alt: "The QR code that makes a phone a table" });
+  const timer = setInterval(() => {
+    if (code.closest("dialog[open]")) code.src = address();
+    else clearInterval(timer);
+  }, CODE_REFRESH_MS);
+  return code;
 }
 
 async function openInvitations() {

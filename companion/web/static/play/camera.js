@@ -2,6 +2,7 @@
 import { LivePicture } from "../camera/live_picture.js";
 import { command, live } from "../shared/connection.js";
 import { $, button, h, known, openDialog, select, show } from "../shared/dom.js";
+import { onlyWatches } from "../shared/role.js";
 import { inputOf } from "./games.js";
 
 /** @typedef {import("../shared/board.js").BoardDrawing} BoardDrawing */
@@ -19,7 +20,7 @@ export function drawCamera(table) {
   const inPlay = Boolean(camera) && inputOf(0) === "camera";
   const wanted = localStorage.getItem(DRAWING_ONLY) === null;
   drawing = table.drawings[0];
-  picture.run(inPlay && wanted && Boolean(camera?.sees_board));
+  picture.run(!onlyWatches && inPlay && wanted && Boolean(camera?.sees_board));
   if (!picture.running) {
     canvas.remove();
     drawing?.element.classList.remove("over-picture");
@@ -33,7 +34,7 @@ export function drawCamera(table) {
   };
   show(
     $("camera"),
-    h("a", { class: "camera-light", href: "/camera", title: "Set it up, or turn it off" }, "Camera on"),
+    h("a", { class: "camera-light", href: !onlyWatches && "/camera", title: "Set it up, or turn it off" }, "Camera on"),
     inPlay && button("Picture", toggle, { class: "small", "aria-pressed": wanted }),
     camera.tells_players && button([camera.colours.map(swatch), "Colours"], openColours, { class: "small" }),
     inPlay &&

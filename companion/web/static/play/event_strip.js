@@ -25,7 +25,7 @@ export async function followEvent() {
 async function refresh() {
   const number = ++asked;
   const reply = await look("api/event/table");
-  if (!reply.ok && reply.status === GONE) location.replace("/event#dismissed");
+  if (!reply.ok && reply.status === GONE) location.reload();
   if (!reply.ok || number < answered) return true;
   answered = number;
   /** @type {Server.EventStrip} */
@@ -57,7 +57,7 @@ function draw(table) {
       takingPart && table.may_sign && small(signing, () => askName(table)),
       result && small("Next player", () => send("next", { result: result.id }), { "data-result": result.id }),
       uncleared && small("Clear the board", () => gesture("arrange")),
-      table.title && activity === "away" && small("Take part", () => send("sitout", { out: false })),
+      table.title && !table.phone && activity === "away" && small("Take part", () => send("sitout", { out: false })),
     ),
     h(
       "div",

@@ -1,5 +1,6 @@
 import { command, connect, live } from "../shared/connection.js";
 import { $, scoreUnits } from "../shared/dom.js";
+import { checkRole, onlyWatches } from "../shared/role.js";
 import { keepAwake } from "./awake.js";
 import { drawCamera } from "./camera.js";
 import { drawControls } from "./controls.js";
@@ -17,6 +18,7 @@ import { Table } from "./table.js";
 import { runTimer } from "./timer.js";
 import { drawWays, openWays } from "./ways.js";
 
+const ROLE_CHECK_MS = 1000;
 /** @type {Table | null} */
 let table = null;
 let drawn = { state: {}, sim: "" };
@@ -52,7 +54,8 @@ connect((greeted) => {
     $("pile").replaceChildren();
     table = new (live.hello.board.frogs ? FrogTable : Table)(redraw);
     for (const game of live.hello.games) scoreUnits.set(game.name, game.score_unit);
-    command("date", { now: localDate() });
+    if (!onlyWatches) command("date", { now: localDate() });
+    checkRole();
   }
   const sim = JSON.stringify(live.frame.sim);
   if (greeted || drawn.state !== live.state || drawn.sim !== sim) redraw();
@@ -62,8 +65,11 @@ connect((greeted) => {
   speak();
 });
 
-sendStops(redraw);
+if (onlyWatches) addEventListener("keydown", (event) => event.stopPropagation(), true);
+else sendStops(redraw);
+setInterval(() => $("offline").hidden || checkRole(), ROLE_CHECK_MS);
 $("bar").hidden = !isOwnTable;
+for (const id of ["boards", "pile"]) $(id).inert = onlyWatches;
 $("open-ways").onclick = () => table && openWays();
 $("open-games").onclick = () => table && openGames(table.shapes);
 $("open-more").onclick = () => table && openMore(table);

@@ -1,7 +1,8 @@
 // Trays, sound, pairing and the simulator's own controls.
 import { command, gesture, live } from "../shared/connection.js";
 import { button, closeDialog, h, openDialog, select, show } from "../shared/dom.js";
-import { confirmCodeForm } from "../shared/pairing.js";
+import { pairingControls } from "../shared/pairing.js";
+import { onlyWatches } from "../shared/role.js";
 import { correctionList } from "./corrections.js";
 import { soundSwitches } from "./sound.js";
 
@@ -12,6 +13,7 @@ export const refreshMore = () => refresh();
 
 /** @param {Table} table */
 export function openMore(table) {
+  if (onlyWatches) return openDialog("More").append(card("This screen", soundSwitches()));
   const changing = h("div", { class: "stack" });
   const links = card(
     "Other pages",
@@ -49,10 +51,7 @@ function pairingCard() {
   return card(
     "Pair a phone or a television",
     live.hello.pairs
-      ? [
-          h("img", { class: "pairing", src: "/api/pairing.svg", alt: "The QR code that pairs a phone" }),
-          confirmCodeForm(),
-        ]
+      ? pairingControls()
       : h(
           "p",
           {},

@@ -1,6 +1,7 @@
 // The words around the board: what to do now, the last ruling, the players and the notices.
 import { command, live } from "../shared/connection.js";
 import { $, button, doubtText, h, last, plural, show } from "../shared/dom.js";
+import { onlyWatches } from "../shared/role.js";
 import { swatchesOf } from "./camera.js";
 import { currentGame, onStopwatch } from "./games.js";
 import { missedStopNotices, stopsOnTheirWay } from "./stops.js";
@@ -19,7 +20,9 @@ export function drawStatus(table) {
   $("headline").classList.toggle("long", headline.length > 28);
   $("instruction").textContent = step
     ? `${step.text}${step.wants && step.go_label ? ` Then press “${step.go_label}”.` : ""}`
-    : instruction(table);
+    : onlyWatches
+      ? news()
+      : instruction(table);
   const corrected = !step && live.state.just_corrected && last(live.state.corrections);
   const words = corrected ? { tone: "note", text: `${corrected.text}.` } : ruling;
   show($("ruling"), words && h("span", { class: `call ${words.tone}` }, words.text));
@@ -45,6 +48,13 @@ export function drawStatus(table) {
     ),
     !liveStops() && missedStopNotices(), // a touch on one would stop the running clock
   );
+}
+
+/** For a screen, on which there is nothing to press. */
+function news() {
+  const { view, pace } = live.state;
+  if (view.phase === "finished") return pace?.record ? "A new best!" : "";
+  return view.question?.text ?? (onStopwatch() ? "" : view.instruction);
 }
 
 /** Never empty. @param {Table} table */
@@ -99,7 +109,7 @@ function drawWantedPiece({ shapes }, piece, other) {
 function playerCard(table, player, seat) {
   const { view } = live.state;
   const atOnce = view.players.filter((other) => other.active).length > 1 && view.phase !== "finished";
-  const choosable = !onStopwatch() && table.playsHere && atOnce;
+  const choosable = !onlyWatches && !onStopwatch() && table.playsHere && atOnce;
   const inside = [
     h("span", { class: "badge" }, seat + 1),
     h(

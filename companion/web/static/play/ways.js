@@ -1,6 +1,7 @@
 // The ways to play: on one's own board, or on the one on screen. A newcomer is asked first.
 import { command, live, whileChangingBoards } from "../shared/connection.js";
 import { $, button, closeDialog, h, openDialog, show } from "../shared/dom.js";
+import { onlyWatches } from "../shared/role.js";
 import { request } from "../shared/server.js";
 import { inputOf, isOwnTable, onStopwatch } from "./games.js";
 import { picture } from "./pictures.js";
@@ -20,7 +21,7 @@ export function drawWays(redraw) {
   untouched ??= state.seen.game;
   const fresh =
     !hello.simulated && !state.trays.length && !state.recent.length && !state.game_id && hello.board_is_built_in;
-  asked ||= !fresh || untouched !== state.seen.game || !isOwnTable || !$("event-strip").hidden;
+  asked ||= !fresh || untouched !== state.seen.game || !isOwnTable || onlyWatches || !$("event-strip").hidden;
   $("welcome").hidden = asked;
   $("table").hidden = !asked;
   $("history").hidden = !asked;

@@ -295,6 +295,15 @@ declare namespace Server {
       | "take-out"
       | null;
   }
+  interface ListedDevice {
+    id: string;
+    name: string;
+    role: string;
+    table: string | null;
+    paired_at: number;
+    connected: boolean;
+    asking: boolean;
+  }
   interface ListedEntrant {
     entrant: number;
     name: string;

@@ -1,0 +1,15 @@
+// Makes this phone a table, with the key that it has scanned. Neither the key nor this page stays in its history.
+import { $, show } from "../shared/dom.js";
+import { call } from "../shared/server.js";
+
+async function join() {
+  const key = location.hash.slice(1);
+  history.replaceState(null, "", location.pathname);
+  const reply = key ? await call("/join", { key }) : null;
+  if (reply?.ok) return location.replace(reply.value.path);
+  show($("problem"), reply?.error);
+  $("not-a-table").hidden = false;
+}
+
+addEventListener("hashchange", join); // a code that is scanned while this page is open
+join();
