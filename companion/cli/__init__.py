@@ -6,7 +6,20 @@ import sys
 
 import click
 
-from companion.cli import bench, building, event, film, games, machine, mapping, play, records, results, sensing
+from companion.cli import (
+    bench,
+    building,
+    event,
+    film,
+    games,
+    importing,
+    machine,
+    mapping,
+    play,
+    records,
+    results,
+    sensing,
+)
 from hardware.errors import InputError
 
 
@@ -16,7 +29,7 @@ def pajaggle() -> None:
     """A timer and referee for Pajaggle. To try it without hardware: pajaggle play --sim"""
 
 
-for module in (play, games, results, film, records, event, sensing, mapping, building, machine, bench):
+for module in (play, games, results, importing, film, records, event, sensing, mapping, building, machine, bench):
     for command in module.COMMANDS:
         pajaggle.add_command(command)
 

@@ -3,18 +3,18 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
 from companion.games import game_named
-from companion.games.core.setup import MAX_NAME, Setup
+from companion.games.core.setup import MAX_NAME, Player, Setup
 from companion.games.core.view import Result
 from companion.games.core.words import plural
 from companion.records.games import Games
 from companion.records.record import Record, Summary
-from companion.records.result_files import IncomingGame, IncomingRun
 from companion.records.roster import name_key
 from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout
 from companion.settings import load_settings
@@ -22,6 +22,28 @@ from hardware.files import load_board
 from hardware.model.board import Board, BoardKind
 
 GAMES_AT_ONCE = 500  # a running table saves its own games in between
+
+
+class IncomingRun(NamedTuple):
+    """One player's result, on its way into the records."""
+
+    player: Player
+    score: int | None
+    category: str = "typed"
+    won: bool = False
+    pajiggles: int = 0
+    splits: tuple[int, ...] = ()
+
+
+class IncomingGame(NamedTuple):
+    """A game on its way into the records. Its id is the same whenever the same file is read."""
+
+    id: str
+    game: str
+    played_at: datetime
+    runs: list[IncomingRun]
+    variant: str = ""
+    board: str | None = None  # its name, in an export
 
 
 def boards_in_use(folder: Path) -> dict[BoardKind, Board]:
@@ -36,6 +58,12 @@ def batches(games: Sequence[IncomingGame]) -> Iterator[Sequence[IncomingGame]]:
 def outcome(added: int, games: Sequence[IncomingGame]) -> str:
     known = sum(len(game.runs) for game in games) - added
     return f"Added {plural(added, 'run')}." + (f" The records had {known} already." if known else "")
+
+
+def known_runs(store: Games, games: Sequence[IncomingGame]) -> int:
+    """How many of these runs the records have already."""
+    stored = (game for game in games if store.db.execute("SELECT 1 FROM games WHERE id = ?", (game.id,)).fetchone())
+    return sum(len(game.runs) for game in stored)
 
 
 def add_games(store: Games, games: Sequence[IncomingGame], boards: Mapping[BoardKind, Board]) -> int:

@@ -57,7 +57,8 @@ def read_rows(text: str, board: Board) -> list[Row]:
     if not any(_keyword(cells.get("action", "")) == "format" for _, cells in sheet.rows):
         sheet = without_dittos(sheet, COLUMNS)
     joined = (cells.get("player", "") for _, cells in sheet.rows if _keyword(cells.get("action", "")) == "join")
-    parser = _RowParser(board, TimeColumn(sheet, "time"), Spellings(map(from_text, joined)))
+    times = TimeColumn([cells.get("time", "") for _, cells in sheet.rows], sheet.delimiter, sheet.titles["time"])
+    parser = _RowParser(board, times, Spellings(map(from_text, joined)))
     rows = []
     for number, cells in sheet.rows:
         with in_row(number):

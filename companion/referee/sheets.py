@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from companion.games.core.words import spoken_time
 from hardware.errors import InputError
-from hardware.tables import Header, lines_of, read_header
+from hardware.tables import lines_of, read_header
 
 MAX_SECONDS = 10**7
 SECONDS = re.compile(r"([-+]?)(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*s?")
@@ -65,20 +65,24 @@ def column_meant(title: str) -> str:
     return SYNONYMS.get(name, name)
 
 
+def text_lines(text: str) -> Iterator[str]:
+    return lines_of(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"))  # a StringIO takes four bytes a letter
+
+
 def read_sheet(
     text: str, required: set[str], optional: Iterable[str], max_rows: int, meaning: Callable[[str], str]
 ) -> Sheet:
     """Title lines, empty rows, repeats of the header and all other columns are left out."""
-    lines = lines_of(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"))  # a StringIO takes four bytes a letter
+    lines = text_lines(text)
     header = read_header(lines, required, meaning)
-    splitter, rows = _RowSplitter(header, required), []
+    splitter, rows = RowSplitter(header.delimiter, len(header.names), max(map(header.names.index, required))), []
     wanted = {*required, *optional}
     shared = cache(str)  # one copy of each cell that repeats
-    for number, line in enumerate(lines, start=header.line + 1):
+    for number, untidy in splitter.rows(lines, header.line + 1):
         if number > max_rows:
             raise InputError(f"the file may hold at most {max_rows:,} rows")
         with in_row(number):
-            cells = [tidy(cell) for cell in splitter.cells(line, lines)]
+            cells = [tidy(cell) for cell in untidy]
             if CONTROL.search("".join(cells)):
                 raise InputError("it holds a control character, such as a terminal's colour code")
             if any(cells[len(header.names) :]):
@@ -105,16 +109,21 @@ def without_dittos(sheet: Sheet, columns: Iterable[str]) -> Sheet:
     return sheet._replace(rows=rows)
 
 
-class _RowSplitter:
+class RowSplitter:
     """Splits rows into cells, so that a quotation mark typed by hand never swallows other rows."""
 
-    def __init__(self, header: Header, required: set[str]) -> None:
-        self._delimiter, self._width = header.delimiter, len(header.names)
-        self._delimiters_in_row = max(map(header.names.index, required))
-        mark = re.escape(header.delimiter)
+    def __init__(self, delimiter: str, width: int, last_required: int) -> None:
+        self._delimiter, self._width, self._delimiters_in_row = delimiter, width, last_required
+        mark = re.escape(delimiter)
         self._lone_quote = re.compile(f'(?<![^{mark}]) *" *(?![^{mark}\\n])')
 
-    def cells(self, line: str, following: Iterator[str]) -> list[str]:
+    def rows(self, lines: Iterator[str], first: int) -> Iterator[tuple[int, list[str]]]:
+        for number, line in enumerate(lines, start=first):
+            with in_row(number):
+                cells = self._cells(line, lines)
+            yield number, cells
+
+    def _cells(self, line: str, following: Iterator[str]) -> list[str]:
         """A cell with line breaks, as a spreadsheet saves it, takes its further lines from `following`."""
         line = line.removesuffix("\n") + "\n"
         cells = self._split([line])
@@ -150,13 +159,12 @@ def _is_open(cells: list[str]) -> bool:
 class NumberColumn:
     """Reads the times in one column. All its cells together tell a decimal mark from a thousands mark."""
 
-    def __init__(self, sheet: Sheet, column: str) -> None:
+    def __init__(self, times: Collection[str], delimiter: str) -> None:
         # 1,250 is a time with decimals only if nothing in the column says that it is over a thousand seconds.
-        times = [time for _, cells in sheet.rows if (time := cells.get(column))]
         self._decimal_marks = {mark for time in times for mark in ".," if mark in time and not GROUPED.fullmatch(time)}
         if not any(time.isdecimal() and int(time[:9]) > 0 for time in times):
             self._decimal_marks |= {".", ","}
-        elif sheet.delimiter == "," and "," not in self._decimal_marks:
+        elif delimiter == "," and "," not in self._decimal_marks:
             self._decimal_marks.add(".")
 
     def milliseconds(self, cell: str) -> float:
@@ -181,9 +189,9 @@ class NumberColumn:
 class TimeColumn:
     """Reads times in the unit that their column's title names, or that they carry themselves."""
 
-    def __init__(self, sheet: Sheet, column: str) -> None:
-        self._numbers = NumberColumn(sheet, column)
-        units = [UNITS[word] for word in re.findall(r"[a-z]+", sheet.titles.get(column, "")) if word in UNITS]
+    def __init__(self, times: Collection[str], delimiter: str, title: str = "") -> None:
+        self._numbers = NumberColumn(times, delimiter)
+        units = [UNITS[word] for word in re.findall(r"[a-z]+", title) if word in UNITS]
         self._seconds_in_unit = units[0] if len(units) == 1 else 1
 
     def milliseconds(self, cell: str) -> float:

@@ -24,6 +24,7 @@ from companion.web.event_runner import EventRunner
 from companion.web.film_routes import FilmRoutes
 from companion.web.gate import GATE, Gate, add_headers, role_of
 from companion.web.hardware_routes import HardwareRoutes
+from companion.web.import_routes import ImportRoutes
 from companion.web.joining_routes import JoiningRoutes
 from companion.web.pairing_codes import PairingCodes
 from companion.web.phone_tables import PhoneTables
@@ -100,12 +101,13 @@ class Site:
         self.app.on_shutdown.append(phones.close_pages)
         self.event = EventRunner(companion, phones, folder, lambda: self.after_command())
         self.app.cleanup_ctx.append(self.event.running)
-        films = FilmRoutes(companion, folder)
+        records, films = RecordRoutes(companion, folder), FilmRoutes(companion, folder)
         self.app.on_shutdown.append(films.close)
         self.app.add_routes(
             [
                 SCREEN.get("/", self._page),
-                *RecordRoutes(companion, folder).routes(),
+                *records.routes(),
+                *ImportRoutes(companion, folder, records.one_at_a_time).routes(),
                 *films.routes(),
                 *EditorRoutes(companion, folder).routes(),
                 *CameraRoutes(companion, folder, lambda: self._done(None)).routes(),

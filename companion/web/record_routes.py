@@ -12,11 +12,10 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.games import all_games, game_named
-from companion.records import imports, mending, statistics
+from companion.games import all_games
+from companion.records import mending, statistics
 from companion.records.exports import ExportFormat, export, export_file
 from companion.records.games import Games
-from companion.records.result_files import read_results, typed_result
 from companion.records.roster import Roster, name_key
 from companion.records.runs import UNMAPPED_SOURCES, split_labels
 from companion.records.store import Store
@@ -25,8 +24,7 @@ from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import OWNER, SCREEN
 from companion.workers import process_worker
 from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, file_errors
-from hardware.model.board import Board, BoardKind
+from hardware.files import file_errors
 
 Answer = TypeVar("Answer")
 Whole = Annotated[int, Meta(ge=0, lt=2**62)]
@@ -43,15 +41,6 @@ class Query(Struct, frozen=True):
     player: str = ""
     category: str = ""
     format: ExportFormat = "csv"
-
-
-class TypedRun(Struct, frozen=True, forbid_unknown_fields=True):
-    """A result as someone typed it on the page."""
-
-    player: str
-    score: str
-    game: str = "time"
-    date: str = ""
 
 
 class RosterChange(Struct, frozen=True, forbid_unknown_fields=True):
@@ -73,7 +62,7 @@ class RecordRoutes:
 
     def __init__(self, companion: Companion, folder: Path) -> None:
         self._companion, self._folder = companion, folder
-        self._one_download = asyncio.Lock()  # a Pi has the memory for one
+        self.one_at_a_time = asyncio.Lock()  # a Pi has the memory for one large download or import
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -85,8 +74,6 @@ class RecordRoutes:
             OWNER.post("/api/records/players", self._change_player),
             OWNER.get("/api/records/runs", self._runs),
             OWNER.post("/api/records/runs", self._mend),
-            OWNER.post("/api/records/typed", self._type_in),
-            OWNER.post("/api/records/import", self._import),
             OWNER.get("/api/records/handicaps", self._handicaps),
             OWNER.get("/api/records/export", self._export),
             OWNER.get("/api/records/backup", self._backup),
@@ -148,31 +135,6 @@ class RecordRoutes:
         await self._change(partial(mending.mend, change=change))
         return json_response({})
 
-    async def _type_in(self, request: web.Request) -> web.Response:
-        typed, boards = msgspec.json.decode(await request.read(), type=TypedRun), await self._boards()
-        game = game_named(typed.game)
-        result = typed_result(typed.player, typed.score, typed.date, game, boards[game.board_kind])
-        await self._change(partial(imports.add_games, games=[result], boards=boards))
-        return json_response({"game_id": result.id})
-
-    async def _import(self, request: web.Request) -> web.Response:
-        game, boards = game_named(_query(request).game), await self._boards()
-        try:
-            content = await request.clone(client_max_size=MAX_TEXT_BYTES).read()
-        except web.HTTPRequestEntityTooLarge as error:
-            raise InputError(f"the file is larger than {MAX_TEXT_BYTES // 2**20} MiB") from error
-        async with self._one_download:
-            with file_errors(Path(request.query.get("name", "the file"))):
-                games = await asyncio.to_thread(read_results, content, game, boards[game.board_kind])
-            added = 0
-            for batch in imports.batches(games):
-                added += await self._change(partial(imports.add_games, games=batch, boards=boards))
-        return json_response({"added": added, "note": imports.outcome(added, games)})
-
-    async def _boards(self) -> dict[BoardKind, Board]:
-        board = self._companion.service.table.board
-        return await asyncio.to_thread(imports.boards_in_use, self._folder) | {board.kind: board}
-
     async def _change(self, work: Callable[[Games], Answer]) -> Answer:
         return await asyncio.wrap_future(self._companion.service.writer.change(work))
 
@@ -188,7 +150,7 @@ class RecordRoutes:
         path = await asyncio.wrap_future(self._companion.service.writer.ask(_path_if_large))
         if path is None:
             return download(await self._ask(lambda store: export(store, *wanted)), f"pajaggle.{query.format}")
-        async with self._one_download:  # in a thread, seconds of Python would keep the referee from its turn
+        async with self.one_at_a_time:  # in a thread, seconds of Python would keep the referee from its turn
             worker = process_worker()
             try:
                 content = await asyncio.wrap_future(worker.submit(export_file, path, *wanted))
@@ -199,7 +161,7 @@ class RecordRoutes:
     async def _backup(self, request: web.Request) -> web.Response:
         from companion.records.backups import room_in, write_backup
 
-        async with self._one_download:
+        async with self.one_at_a_time:
             with file_errors(self._folder), ExitStack() as unless_sent:
                 file = unless_sent.enter_context(tempfile.TemporaryFile(dir=room_in(self._folder)))
                 await asyncio.to_thread(write_backup, self._folder, file)

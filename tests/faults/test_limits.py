@@ -10,7 +10,8 @@ import zlib
 import msgspec
 import pytest
 
-from companion.records import archives, result_files
+from companion.records import archives
+from companion.records.importing import tables as result_tables
 from companion.referee import log_rows, match
 from companion.web import app, connection_limiter, feed
 from firmware_bridge.pico import wire
@@ -133,7 +134,7 @@ def test_the_manual_states_the_limits_that_the_code_holds():
         "Keys": files.MAX_KEYS,
         "Values": files.MAX_JSON_MARKS,
         "less than 2 GB": f"{mapping.SMALL_PI_PHOTO_BYTES // MIB} MiB; {mapping.SMALL_PI_PIXELS // 10**6} megapixels",
-        "Results": result_files.MAX_ROWS,
+        "Results": result_tables.MAX_ROWS,
         "Pieces": board.MAX_PIECES,
         "photo": f"{mapping.MAX_PHOTO_BYTES // MIB} MiB and {mapping.MAX_PHOTO_PIXELS // 10**6} megapixels",
         "Rows of a log": log_rows.MAX_ROWS,

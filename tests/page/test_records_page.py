@@ -87,7 +87,7 @@ async def test_times_are_typed_imported_and_mended_on_a_phone(visit):
     await page.get_by_label("The file").set_input_files(
         {"name": "a.csv", "mimeType": "text/csv", "buffer": rows.encode()}
     )
-    await visitor.button("Import the file").click()
+    await visitor.button("Add 14 runs").click()
     await expect(page.locator(".chart .run")).to_have_count(15)
     await page.goto(page.url.split("?")[0] + f"?game={game}")
     await visitor.button("Strike out").click()

@@ -1,13 +1,17 @@
 import json
 from contextlib import closing
-from datetime import date, time
+from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
+from typing import get_args
 
 import pytest
-from openpyxl import Workbook
 
-from companion.records import statistics
+from companion.cli import importing
+from companion.records import imports, statistics
+from companion.records.importing.proposal import Choices
 from companion.records.store import Store, records_path
+from companion.records.typed import Unit, typed_player
 from hardware.errors import InputError
 from tests.records.history import keep, time_run, triad_win
 
@@ -27,9 +31,9 @@ def exported(pajaggle, tmp_path):
 
 @pytest.fixture
 def bring(pajaggle, tmp_path):
-    def run(text, *options, encoding="utf-8"):
-        (tmp_path / "times.csv").write_bytes(text.encode(encoding))
-        return pajaggle("import", tmp_path / "times.csv", *options)
+    def run(text, *options, encoding="utf-8", name="times.csv"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return pajaggle("import", tmp_path / name, *options)
 
     return run
 
@@ -52,15 +56,6 @@ def test_a_spreadsheet_gives_the_same_runs_however_it_was_saved_and_only_once(br
     assert bring(text, encoding=encoding).out == "Added 2 runs.\n"
     assert bring(CLEAN).out == "Added 0 runs. The records had 2 already.\n"
     assert facts(exported("--category", "typed")) == EXPECTED
-
-
-def test_a_workbook_is_read_as_it_is_shown(pajaggle, exported, tmp_path):
-    book = Workbook()
-    for row in (["Name", "Time", "Date"], ["Zoë", time(6, 12), date(2026, 12, 25)], ["Bo", 331.5, "2026-01-02"]):
-        book.active.append(row)
-    book.active["B2"].number_format = "h:mm"
-    book.save(tmp_path / "times.xlsx")
-    assert not pajaggle("import", tmp_path / "times.xlsx").failed and facts(exported()) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -108,6 +103,90 @@ def test_the_released_exports_are_read(pajaggle, exported):
     for name, added in (("records", 3), ("simulated", 3), ("event", 3), ("records", 0)):
         assert pajaggle("import", RELEASED / f"{name}.csv").out.startswith(f"Added {added} runs")
     assert [(run["variant"], run["score"]) for run in exported("--player", "Alexandra")] == [("seconds=6", 11)]
+
+
+def test_what_is_left_out_or_new_is_named_and_a_dry_run_adds_nothing(bring, exported):
+    text = "Name,Time,Room\nAnn,6:12,Kitchen\nBest,6:12,\n"
+    shown = bring(text, "--dry-run").out
+    assert "Ann  6:12.00" in shown and "would add 1 of 1 run" in shown and exported() == []
+    for said in (shown, bring(text).err):
+        assert "Columns left out: Room." in said and "New players: Ann." in said and "row 3: Best sums up" in said
+
+
+def test_the_command_offers_every_choice():
+    options = {option.name: option.type for option in importing.import_.params}
+    assert set(Choices.__struct_fields__) <= set(options) and tuple(options["unit"].choices) == get_args(Unit)
+
+
+def test_undated_rows_are_known_by_the_list_that_they_are_in(bring):
+    def added(name, rows, *options):
+        answer = bring("\n".join(["name,score", *rows.split()]), "--game", "countdown", *options, name=name)
+        return answer.err if answer.failed else int(answer.out.split()[1])
+
+    assert added("week1.csv", "Ann,12") == 1
+    assert added("week2.csv", "Ann,12 Bo,9") == 2
+    assert added("week1.csv", "Ann,12") == added("week2.csv", "Ann,12 Bo,9") == 0
+    assert added("week2.csv", "Cy,7 Bo,9 Ann,12 Ann,12") == 2
+    assert added("week2 (1).csv", "Cy,7 Bo,9 Ann,12 Ann,12 Di,3") == 1
+    assert "--repeats same or --repeats new" in added("week3.csv", "Cy,7 Bo,9 Ed,4")
+    assert added("week3.csv", "Cy,7 Bo,9 Ed,4", "--repeats", "new") == 3
+    assert added("week3.csv", "Cy,7 Bo,9 Ed,4") == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("Name,Time,Date\nO\u2019Neil,6:12,2026-12-25\n", "time 372000 2026-12-25 00:00:00 o'neil"),
+        ("Name,Time,Date\nAnn,6:12,\n", "time 372000 None ann"),
+        ("Name,Time,Date played\nAnn,6:12,2026-12-25\n", "time 372000 None ann"),
+    ],
+)
+def test_a_row_that_a_release_imported_is_not_added_again(bring, data_folder, text, facts):
+    run = imports.IncomingRun(typed_player("Ann"), 372_000)
+    game = imports.IncomingGame(sha256(f"1 {facts}".encode()).hexdigest()[:32], "time", datetime(2026, 12, 25), [run])
+    with closing(Store(records_path(data_folder, False))) as store:
+        imports.add_games(store, [game], imports.boards_in_use(data_folder))
+    assert bring(text + "Bo,5:00,\n").out == "Added 1 run. The records had 1 already.\n"
+    assert bring(text + "Bo,5:00,\n").out.startswith("Added 0 runs")
+
+
+EVENT = "played_at,name,game,seconds,board,category,counts,pieces,time_ms,reached_goal,id"
+
+
+def event_export(*rows, more=""):
+    lines = [f"2026-12-25T10:00:00+01:00,P{n},time,600,{row.format(f'101-{n}')}" for n, row in enumerate(rows)]
+    return "\n".join([EVENT + more, *lines])
+
+
+def test_an_events_run_is_finished_if_it_filled_the_board_whatever_the_goal(bring, exported):
+    answer = bring(
+        event_export(
+            "61 pieces,stopwatch,True,61,300000,False,{}",
+            "61 pieces,stopwatch,False,61,20000,True,{}",
+            "61 pieces,stopwatch,True,0,0,False,{}",
+            "Companion board,tapped,True,35,90000,True,{}",
+            "Companion board,tapped,True,61,200000,False,{}",
+        )
+    )
+    assert "row 3: the run did not count" in answer.err
+    assert {it["player"]: it["score"] for it in exported()} == {"P0": 300_000, "P2": None, "P3": None, "P4": 200_000}
+
+
+def test_an_events_export_says_what_was_finished_or_the_owner_does(bring, exported):
+    text = event_export("Small board,tapped,True,20,90000,False,{}")
+    assert "--pieces" in bring(text).err
+    bring(text, "--pieces", "20")
+    rows = ("Small board,tapped,True,20,80000,False,a{},True,80000", "Small board,tapped,True,9,9000,True,a{},False,")
+    bring(event_export(*rows, more=",finished,score"))
+    assert [run["score"] for run in exported()] == [90_000, 80_000, None]
+
+
+def test_an_export_is_read_with_its_titles_in_words_and_a_bad_cell_is_named(bring):
+    header, rest = (RELEASED / "records.csv").read_text("utf-8-sig").split("\n", 1)
+    assert bring(f"{header.replace('_', ' ').title()}\n{rest}").out == "Added 3 runs.\n"
+    text = "played_at,player,game,board,category,game_id,score,event\n2026-12-25,Ann,time,B,tapped,1,n/a,Fair"
+    assert "row 2: this is not as it was exported: its score is 'n/a'" in bring(text).err
+    assert "Columns left out: event." in bring(text.replace("n/a", "90000")).err
 
 
 def test_an_export_of_what_does_not_exist_lists_what_does(bring, pajaggle, tmp_path):

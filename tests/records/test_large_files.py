@@ -5,7 +5,7 @@ import io
 import openpyxl
 import pytest
 
-from companion.records import workbooks
+from companion.records.importing import tables, workbooks
 from companion.referee.sheets import read_sheet
 from hardware import files
 from hardware.errors import InputError
@@ -27,7 +27,14 @@ def test_a_workbook_that_unfolds_too_far_is_refused(monkeypatch, limit, size):
     for _ in range(30):
         book.active.append(["the same words " * 100])
     book.save(file)
-    assert workbooks.workbook_text(file.getvalue(), 100).count("same") == 3000
+    assert len(workbooks.read_workbook(file.getvalue(), 100, 100)[0][1]) == 30
     monkeypatch.setattr(workbooks, limit, size)
     with pytest.raises(InputError, match="save the sheet alone"):
-        workbooks.workbook_text(file.getvalue(), 100)
+        workbooks.read_workbook(file.getvalue(), 100, 100)
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MAX_ROWS", "at most 10 rows"), ("MAX_CELLS", "and 10 cells")])
+def test_a_table_past_a_limit_is_refused(monkeypatch, limit, message):
+    monkeypatch.setattr(tables, limit, 10)
+    with pytest.raises(InputError, match=message):
+        tables.read_tables(b"name,time\n" + b"Ann,90\n" * 70)

@@ -21,7 +21,8 @@ import pytest
 from PIL import Image
 from pillow_heif import register_heif_opener
 
-from companion.records import archives, result_files
+from companion.records import archives
+from companion.records.importing import tables as result_tables
 from companion.referee import log_rows
 from hardware import files, mapping, recording
 from hardware.model.board import MAX_PIECES
@@ -176,14 +177,14 @@ def largest_spreadsheet():
     def row(n):
         return f"{WIDE}{n % 50},{3 + n % 9}:{n % 60:02}.{n % 97:02},2026-01-{1 + n % 28:02}"
 
-    return table("player,time,date", row, result_files.MAX_ROWS, True)
+    return table("player,time,date", row, result_tables.MAX_ROWS, True)
 
 
 def test_a_spreadsheet_given_to_the_page(server):
     address, process = server
     before_mib = process.memory_info().rss / 2**20
     with urlopen(f"{address}api/records/import?game=time", largest_spreadsheet().encode()) as answer:
-        assert json.load(answer)["added"] == result_files.MAX_ROWS - 1
+        assert json.load(answer)["added"] == result_tables.MAX_ROWS - 1
     peak_mib = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
     kept_mib = process.memory_info().rss / 2**20 - before_mib
     print(f"\nthe server grew by {peak_mib - before_mib:.0f} MiB, and keeps {kept_mib:.0f}")
@@ -213,7 +214,7 @@ def test_a_workbook(fits, tmp_path):
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.append(["player", "time", "note"])
-    for n in range(result_files.MAX_ROWS - 1):
+    for n in range(result_tables.MAX_ROWS - 1):
         sheet.append([f"{WIDE}{n % 50}", f"{3 + n % 9}:{n % 60:02}.{n % 97:02}", f"Run number {n}"])
     book.save(tmp_path / "times.xlsx")
     fits("import", tmp_path / "times.xlsx")

@@ -1,4 +1,4 @@
-// Typing a result in, and importing a file of them.
+// Typing a result in.
 import { closeDialog, h, isTimed, openDialog, select, toast } from "../shared/dom.js";
 import { request } from "../shared/server.js";
 import { nameField } from "./roster.js";
@@ -49,41 +49,4 @@ export function openTyping(page, shownGame, shownPlayer) {
     ),
   );
   (shownPlayer ? score : name).focus();
-}
-
-/** @param {Page} page */
-export function openImport(page) {
-  const game = gameChoice(page, "time", () => {});
-  const file = h("input", { type: "file", required: true, "aria-label": "The file" });
-  const start = h("button", { class: "primary", form: "import" }, "Import the file");
-  /** @param {Event} event */
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    const chosen = file.files?.[0];
-    if (!chosen) return;
-    start.disabled = true;
-    const answer = await request(
-      `/api/records/import?${new URLSearchParams({ game: game.value, name: chosen.name })}`,
-      chosen,
-    );
-    start.disabled = false;
-    if (!answer) return;
-    closeDialog();
-    toast(answer.note);
-    page.reload();
-  };
-  openDialog("Import results", start).append(
-    h(
-      "form",
-      { id: "import", class: "stack", onsubmit },
-      h(
-        "p",
-        {},
-        "Choose a spreadsheet (CSV or .xlsx) with the columns player, time or score, and date if you have it. The companion's own CSV and JSON exports work too.",
-      ),
-      file,
-      h("label", { class: "row" }, "A spreadsheet's game", game),
-      h("p", { class: "soft" }, "Importing a file twice adds nothing."),
-    ),
-  );
 }

@@ -1,7 +1,8 @@
 // The leaderboards. What is shown is in the address, so a television can be pointed at it.
 import { $, button, h, isTimed, scoreText, scoreUnits, select, show } from "../shared/dom.js";
 import { request } from "../shared/server.js";
-import { openImport, openTyping } from "./adding.js";
+import { openTyping } from "./adding.js";
+import { openImport } from "./importing.js";
 import { drawProfile } from "./profile.js";
 import { openExports, openPlayers } from "./roster.js";
 import { fetchRuns, openAllRuns, openGame, runList } from "./runs.js";

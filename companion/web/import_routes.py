@@ -1,0 +1,129 @@
+"""The routes that add results to the records: one that is typed in, or a file of them."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+from uuid import uuid4
+
+import msgspec
+from aiohttp import web
+from msgspec import Struct
+
+from companion.games import game_named
+from companion.records import imports
+from companion.records.games import Games
+from companion.records.importing.proposal import Choices, Proposal
+from companion.records.importing.reading import compare, read_file
+from companion.records.typed import DateColumn, typed_player, typed_score
+from companion.running import Companion
+from companion.web.replies import json_response
+from companion.web.rights import OWNER
+from hardware.errors import InputError
+from hardware.files import MAX_TEXT_BYTES, file_errors
+from hardware.model.board import Board, BoardKind
+
+Answer = TypeVar("Answer")
+LISTED_NAMES = 200
+
+
+class TypedRun(Struct, frozen=True, forbid_unknown_fields=True):
+    """A result as someone typed it on the page."""
+
+    player: str
+    score: str
+    game: str = "time"
+    date: str = ""
+
+
+class ImportRoutes:
+    """The page sends its file with every request, so nothing is held between showing and storing."""
+
+    def __init__(self, companion: Companion, folder: Path, one_at_a_time: asyncio.Lock) -> None:
+        self._companion, self._folder, self._one_at_a_time = companion, folder, one_at_a_time
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            OWNER.post("/api/records/typed", self._type_in),
+            OWNER.post("/api/records/proposal", self._propose),
+            OWNER.post("/api/records/import", self._import),
+        ]
+
+    async def _type_in(self, request: web.Request) -> web.Response:
+        typed, boards = msgspec.json.decode(await request.read(), type=TypedRun), await self._boards()
+        game, played_at = game_named(typed.game), DateColumn([]).date(typed.date) if typed.date else datetime.now()
+        run = imports.IncomingRun(typed_player(typed.player), typed_score(typed.score, game, boards[game.board_kind]))
+        result = imports.IncomingGame(uuid4().hex, game.name, played_at, [run])
+        await self._change(partial(imports.add_games, games=[result], boards=boards))
+        return json_response({"game_id": result.id})
+
+    async def _propose(self, request: web.Request) -> web.Response:
+        content = await _file(request)
+        async with self._one_at_a_time:
+            return json_response(_view(await self._read(request, content)))
+
+    async def _import(self, request: web.Request) -> web.Response:
+        content, boards, added = await _file(request), await self._boards(), 0
+        async with self._one_at_a_time:
+            proposal = await self._read(request, content)
+            with file_errors(Path(_title(request))):
+                proposal.check_settled()
+            for games in imports.batches(proposal.games):
+                added += await self._change(partial(imports.add_games, games=games, boards=boards))
+        return json_response({"added": added, "outcome": imports.outcome(added, proposal.games)})
+
+    async def _read(self, request: web.Request, content: bytes) -> Proposal:
+        choices = msgspec.json.decode(request.query.get("choices", "{}"), type=Choices)
+        with file_errors(Path(_title(request))):
+            proposal = await asyncio.to_thread(read_file, content, choices, await self._boards())
+        await self._ask(partial(compare, proposal, _title(request)))
+        return proposal
+
+    async def _boards(self) -> dict[BoardKind, Board]:
+        board = self._companion.service.table.board
+        return await asyncio.to_thread(imports.boards_in_use, self._folder) | {board.kind: board}
+
+    async def _ask(self, question: Callable[[Games], Answer]) -> Answer:
+        return await asyncio.wrap_future(self._companion.service.writer.study(question))
+
+    async def _change(self, work: Callable[[Games], Answer]) -> Answer:
+        return await asyncio.wrap_future(self._companion.service.writer.change(work))
+
+
+def _title(request: web.Request) -> str:
+    return request.query.get("name", "the file")[:200]
+
+
+async def _file(request: web.Request) -> bytes:
+    try:
+        return await request.clone(client_max_size=MAX_TEXT_BYTES).read()
+    except web.HTTPRequestEntityTooLarge as error:
+        raise InputError(f"the file is larger than {MAX_TEXT_BYTES // 2**20} MiB") from error
+
+
+def _view(proposal: Proposal) -> dict[str, object]:
+    new = set(proposal.new_names)
+    names = [
+        (written, player.name if player else "")
+        for written, player in proposal.players.items()
+        if not player or player.name != written or player.name in new
+    ]
+    return {
+        "is_export": proposal.is_export,
+        "sheets": list(proposal.sheets.items()),
+        "columns": [column._asdict() for column in proposal.columns.values()],
+        "taken": proposal.taken,
+        "doubts": [doubt._asdict() for doubt in proposal.doubts],
+        "names": names[:LISTED_NAMES],
+        "more_names": len(names[LISTED_NAMES:]),
+        "left_out": proposal.left_out,
+        "rows_left_out": proposal.counts["left out"],
+        "preview": [
+            {"player": run.player.name, "game": game.game, "score": run.score, "played_at": game.played_at}
+            for game, run in proposal.preview()
+        ],
+        "runs": proposal.runs,
+        "known": proposal.known,
+    }

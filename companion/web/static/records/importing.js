@@ -1,0 +1,70 @@
+// Importing a file: it is read again after each choice, and stored on one press.
+import { button, closeDialog, h, openDialog, plural, sentence, show, toast } from "../shared/dom.js";
+import { call, request } from "../shared/server.js";
+import { proposalSections } from "./proposal.js";
+import { nameField } from "./roster.js";
+
+/** @typedef {import("./proposal.js").Proposal} Proposal */
+
+const INTRODUCTION =
+  "Choose a spreadsheet (CSV or .xlsx), a CSV from csTimer, or one of the companion's own exports. You will see how it is read before anything is added.";
+
+/** @param {import("./types.js").Page} page */
+export function openImport(page) {
+  /** The options of the import command, by name. @type {Record<string, any>} */
+  let choices = {};
+  let readings = 0;
+  const file = h("input", { type: "file", "aria-label": "The file", onchange: startAfresh });
+  const shown = h("div", { class: "stack" }, h("p", {}, INTRODUCTION));
+  const add = button("Add", store, { class: "primary", hidden: true });
+  const [, players] = nameField("Player");
+  openDialog("Import results", add).append(h("div", { id: "import", class: "stack" }, file, shown, players));
+
+  /** @param {string} route */
+  const address = (route) =>
+    `/api/records/${route}?${new URLSearchParams({ name: file.files?.[0].name ?? "", choices: JSON.stringify(choices) })}`;
+
+  function startAfresh() {
+    choices = {};
+    add.hidden = true;
+    show(shown, h("p", {}, file.files?.length ? "Reading the file…" : INTRODUCTION));
+    if (file.files?.length) read();
+    else readings++;
+  }
+
+  /** @param {string} choice @param {string | string[]} value */
+  function choose(choice, value) {
+    if (choice === "column" || choice === "name") choices[choice] = [...(choices[choice] ?? []), value];
+    else if (choice === "sheet") choices.sheet = [value].flat();
+    else choices[choice] = (choice === "pieces" ? Number(value) : value) || null;
+    read();
+  }
+
+  async function read() {
+    const reading = ++readings;
+    add.disabled = true;
+    shown.setAttribute("aria-busy", "true");
+    const reply = await call(address("proposal"), file.files?.[0]);
+    if (reading !== readings) return;
+    shown.removeAttribute("aria-busy");
+    toast(reply.ok ? "" : sentence(reply.error));
+    if (!reply.ok) return add.hidden && show(shown);
+    /** @type {Proposal} */
+    const proposal = reply.value;
+    const [fresh, doubts] = [proposal.runs - proposal.known, proposal.doubts.length];
+    show(shown, proposalSections(proposal, { games: page.games, players: players.id, choices, choose }));
+    add.textContent = doubts ? "Answer the questions first" : fresh ? `Add ${plural(fresh, "run")}` : "Nothing new";
+    add.disabled = doubts > 0 || fresh === 0;
+    add.hidden = false;
+  }
+
+  async function store() {
+    add.disabled = true;
+    const answer = await request(address("import"), file.files?.[0]);
+    add.disabled = false;
+    if (!answer) return;
+    closeDialog();
+    toast(answer.outcome);
+    page.reload();
+  }
+}
