@@ -54,7 +54,9 @@ export function drawStatus(table) {
 function news() {
   const { view, pace } = live.state;
   if (view.phase === "finished") return pace?.record ? "A new best!" : "";
-  return view.question?.text ?? (onStopwatch() ? "" : view.instruction);
+  if (view.question) return view.question.text;
+  if (!onStopwatch()) return view.instruction;
+  return view.players.length === 1 && $("event-strip").hidden ? view.players[0].name : "";
 }
 
 /** Never empty. @param {Table} table */
