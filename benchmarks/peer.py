@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from companion.bench import films, trials
-from companion.bench.harness import cpu_percent, hear, now_ms, percentile, running
+from companion.bench.harness import cpu_percent, hear, percentile, running
+from companion.computer import now_ms
 from hardware.model.pajaggle.builtin import builtin_board
 from hardware.simulator.ports import PtyEnd
 

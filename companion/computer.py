@@ -1,14 +1,60 @@
 """Facts about this computer, and the commands that change it."""
 
+import logging
 import os
 import socket
 import subprocess
+import sys
+import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from hardware.errors import InputError
 
 ROOT = Path("/")
+
+log = logging.getLogger(__name__)
+
+
+def now_ms() -> float:
+    """The host's clock. It is never set, and goes on during sleep, which `perf_counter` does only on Windows."""
+    if sys.platform == "linux":
+        seconds = time.clock_gettime(time.CLOCK_BOOTTIME)
+    elif sys.platform == "darwin":
+        seconds = time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
+    else:
+        seconds = time.perf_counter()
+    return 1000 * seconds
+
+
+class WakeLock:
+    """Keeps an idle computer from going to sleep, where its system allows that. The screen may still go dark."""
+
+    def __init__(self) -> None:
+        self._release: threading.Event | None = None
+
+    def hold(self, wanted: bool) -> None:
+        """Returns at once. Asking the desktop may take seconds, and wakepy wants one thread from start to end."""
+        if wanted and self._release is None:
+            self._release = threading.Event()
+            threading.Thread(target=_stay_awake, args=(self._release,), name="wake lock", daemon=True).start()
+        elif not wanted and self._release:
+            self._release.set()
+            self._release = None
+
+
+def _stay_awake(release: threading.Event) -> None:
+    if pi_model():  # which cannot sleep
+        return
+    logging.getLogger("wakepy").setLevel(logging.WARNING)  # it lists every method that it tries
+    try:
+        from wakepy import keep
+
+        with keep.running(on_fail="pass"):
+            release.wait()
+    except Exception:  # desktops fail in ways of their own, and times are true across a sleep anyway
+        log.info("The computer could not be kept awake", exc_info=True)
 
 
 def pi_model(root: Path = ROOT) -> str | None:

@@ -1,6 +1,5 @@
 """What a service runs on: a real computer, or a simulated one."""
 
-import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from random import Random
@@ -36,7 +35,7 @@ class Platform(NamedTuple):
 
 
 def system_clocks() -> Clocks:
-    return Clocks(lambda: time.perf_counter() * 1000, computer.knows_the_date)
+    return Clocks(computer.now_ms, computer.knows_the_date)
 
 
 def real_camera(choice: CameraChoice) -> ChosenCamera:

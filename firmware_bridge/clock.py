@@ -1,4 +1,4 @@
-"""Maps a Pico's wrapping microsecond ticks to the host's monotonic milliseconds."""
+"""Maps a Pico's wrapping microsecond ticks to the host's milliseconds."""
 
 from firmware_bridge.pico.wire import TICKS_PERIOD
 

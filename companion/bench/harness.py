@@ -3,7 +3,6 @@
 import os
 import select
 import subprocess
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import ceil
@@ -11,11 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from companion.computer import now_ms
 from hardware.simulator.ports import PtyEnd
-
-
-def now_ms() -> float:
-    return time.perf_counter() * 1000
 
 
 def percentile(values: Sequence[float], share: float) -> float:

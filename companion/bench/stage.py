@@ -17,7 +17,8 @@ import msgspec
 import tomlkit
 
 from companion.bench.films import Film
-from companion.bench.harness import Program, hear, now_ms, running
+from companion.bench.harness import Program, hear, running
+from companion.computer import now_ms
 from companion.service.calibration.store import FIRST_SET, CalibrationStore
 from companion.service.commands import StartGame, TableCommand
 from companion.settings import settings_path

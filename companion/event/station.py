@@ -336,10 +336,11 @@ def _stop_if_overdue(table: Table, rules: Rules, attended_for_ms: float) -> None
     game, time = table.game, table.game.time
     if game.phase != "playing":
         return
+    woke_ms = table.timeline.last_sleep().until_ms  # nobody can answer a computer that sleeps
     if time.paused_at_ms is not None:
-        due_ms = time.paused_at_ms + ABANDONED_MS
+        due_ms = max(time.paused_at_ms, woke_ms) + ABANDONED_MS
     elif time.ended_ms is not None and attended_for_ms > ABANDONED_MS:
-        due_ms = time.ended_ms + ABANDONED_MS
+        due_ms = max(time.ended_ms, woke_ms) + ABANDONED_MS
     elif time.ended_ms is None and rules.game == "time":
         due_ms = time.moment_of(1000 * rules.seconds)
     else:

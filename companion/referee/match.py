@@ -230,7 +230,11 @@ class Match:
                 "there is nothing to undo" if move.action == "undo" else "there is no such move to correct"
             )
         target = self.journal[move.target]
-        allowed = (*UNDOABLE, *EDITS) if move.action == "undo" else ("place", "pajiggle", "call", "finish")
+        allowed: tuple[str, ...] = ("place", "pajiggle", "call", "finish")
+        if move.action == "undo":
+            allowed = (*UNDOABLE, *EDITS)
+        elif move.action == "retract":
+            allowed += ("pause", "restart")
         if (target.action not in allowed and not target.by_hand) or (
             target.action in ("call", "finish") and move.action in ("challenge", "confirm", "retract")
         ):

@@ -1,6 +1,7 @@
 """What the page can ask for. Each command is a JSON object whose `do` names it."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
@@ -16,7 +17,6 @@ from hardware.model.events import FAMILY_KEY, Pose
 
 BoardIndex = Annotated[int, Meta(ge=0, lt=MAX_BOARDS)]
 SetName = Annotated[str, Meta(min_length=1, max_length=60)]
-Moment = Annotated[int, Meta(ge=0, le=10**12)]
 UNSEEN: tuple[Action, ...] = ("tick", "gap", "rim", "demo", "restart")  # they change nothing that a person acts on
 
 
@@ -98,7 +98,7 @@ class Act(TableCommand, frozen=True):
 class Finish(TableCommand, frozen=True):
     """Stop the stopwatch as of the moment of the touch, however late this arrives."""
 
-    t_ms: Moment
+    t_ms: int
     epoch: str
     player: str | None = None
 
@@ -108,6 +108,21 @@ class Finish(TableCommand, frozen=True):
 
     def run(self, service: Service) -> None:
         service.controls.finish(self.player, self.t_ms, self.epoch)
+
+
+class RunOn(TableCommand, frozen=True):
+    """Say how far a stopwatch has run in this browser, in case the service has started again meanwhile."""
+
+    t_ms: int
+    epoch: str
+
+    def clashes_with(self, move: Move, table: Table) -> bool:
+        restarts_own = (later for earlier, later in pairwise(table.match.journal) if earlier.action == "restart")
+        by_a_person = move.action == "pause" and not any(move is it for it in restarts_own)
+        return by_a_person or move.action in ("start", "resume")
+
+    def run(self, service: Service) -> None:
+        service.controls.run_on(self.t_ms, self.epoch)
 
 
 class HideTime(TableCommand, frozen=True):

@@ -15,13 +15,25 @@ from hardware.errors import InputError
 from hardware.model.events import Pose
 
 COMPUTERS_TURN = ("computer", "hand")
+LONGEST_RUN_HOURS = 24
+AHEAD_MS = 5000  # a browser's idea of the time is never further ahead of the table's
+
+
+def running_until(match: Match, t_ms: int) -> list[Move]:
+    """Somebody saw the stopwatch run at that moment. So the pauses and restarts that still stand never reached them."""
+    time = match.game.time
+    if t_ms < time.go_ms:
+        raise InputError("That time is from before the start.")
+    if t_ms > time.now_ms + LONGEST_RUN_HOURS * 3_600_000:
+        raise InputError(f"A run cannot take more than {LONGEST_RUN_HOURS} hours.")
+    earlier = (it for it in reversed(match.effective()) if it.move.t_ms <= t_ms and not it.move.void)
+    standing = takewhile(lambda it: it.move.action not in ("start", "resume"), earlier)
+    return [Move(t_ms, "retract", target=number) for number, move in standing if move.action in ("pause", "restart")]
 
 
 def late_finish(match: Match, t_ms: int, player: str | None = None) -> list[Move]:
-    """Whoever stops a clock saw it running. So a pause that still stands, as after a restart, never reached them."""
-    switches = [move for move in reversed(match.journal) if move.action in ("pause", "resume") and move.t_ms <= t_ms]
-    pauses = takewhile(lambda move: move.action == "pause", switches)
-    return [*(Move(pause.t_ms, "resume") for pause in pauses), Move(t_ms, "finish", player=player)]
+    match.check(finish := Move(t_ms, "finish", player=player))
+    return [*running_until(match, t_ms), finish]
 
 
 class Controls:
@@ -47,12 +59,28 @@ class Controls:
 
     def finish(self, player: str | None, t_ms: int, epoch: str | None = None) -> None:
         """Stop the stopwatch at a moment that may be long past, even one from before the service last started."""
-        table = self._table
-        if not table.game.on_stopwatch or table.saved is None:
+        self._take_browsers_time(late_finish(self._stopwatch(), t_ms, player), t_ms, epoch)
+
+    def run_on(self, t_ms: int, epoch: str) -> None:
+        """The stopwatch went on running in a browser while the service was down, and has got this far."""
+        if epoch != self._table.timeline.epoch and self._table.game.phase == "playing":
+            self._take_browsers_time(running_until(self._stopwatch(), t_ms), t_ms, epoch)
+
+    def _stopwatch(self) -> Match:
+        if not self._table.game.on_stopwatch or self._table.saved is None:
             raise InputError("No stopwatch is running.")
-        if epoch not in (None, table.timeline.epoch):
+        return self._table.match
+
+    def _take_browsers_time(self, moves: list[Move], t_ms: int, epoch: str | None) -> None:
+        """Only a browser knows how long the service was down. Once one has told it, no time can be far ahead."""
+        table = self._table
+        restarted = epoch not in (None, table.timeline.epoch)
+        behind = restarted and any(it.target and table.match.journal[it.target].action == "restart" for it in moves)
+        if t_ms > table.now_ms + AHEAD_MS and not behind:
+            raise InputError("That time has not come yet.")
+        if restarted:
             table.timeline.skip_to(t_ms)
-        table.submit(*late_finish(table.match, min(t_ms, table.now_ms), player))
+        table.submit(*(replace(move, t_ms=min(t_ms, table.now_ms)) for move in moves))
 
     def answer(self, choice: int) -> None:
         table = self._table

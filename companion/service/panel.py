@@ -101,7 +101,8 @@ class Panel:
         if press.button == "select" and not pair:
             return False
         player = table.game.players[press.button == "select"] if pair else None
-        self._controls.finish(player, table.timeline.journal_ms(press.t_ms))
+        if (t_ms := table.timeline.journal_ms(press.t_ms)) >= time.go_ms:
+            self._controls.finish(player, t_ms)
         return True
 
     def _choose_players(self, seats: SeatOffer, press: Press) -> None:

@@ -28,6 +28,7 @@ class BoardReader:
         if recovered:
             self._unread = {board: timeline.now_ms for board, it in enumerate(inputs) if it.abilities.senses}
         self._time_jumps = [it.time_jumps for it in inputs]
+        self._sleep = timeline.last_sleep()
         self._reread_ms: dict[Spot, int] = {}  # when each was last put right by `reread`
 
     def reread(self, t_ms: int, boards: Iterable[int] | None = None) -> None:
@@ -63,6 +64,9 @@ class BoardReader:
     def watch(self, calibrating: bool) -> bool:
         """Journal a gap when an input goes, and catch up when it is back. True if the game may have changed."""
         match, now_ms, changed = self._match, self._timeline.now_ms, False
+        if gap := self._gap_for_sleep():
+            match.record(gap)
+            changed = True
         for board, source in enumerate(self._inputs):
             broken = source.problem is not None or calibrating
             doubtful = (broken and board not in self._unread) or source.time_jumps > self._time_jumps[board]
@@ -84,6 +88,8 @@ class BoardReader:
         game, moves = self._match.game, []
         if board in self._unread:
             return []
+        if gap := self._gap_for_sleep():  # first, since these events may end the game
+            moves.append(gap)
         for event in events:
             piece = game.physical.get(Spot(board, str(event.slot)))
             if event.event == "unstuck" and piece and not piece.right and game.phase == "playing":
@@ -98,6 +104,14 @@ class BoardReader:
         if game.phase == "finished":
             sensed = [move for move in sensed if move.t_ms <= (game.time.ended_ms or 0)]
         return moves + [self._as_asked(move) for move in self._in_seating_order(sensed)]
+
+    def _gap_for_sleep(self) -> Move | None:
+        """Only a stopwatch needs nobody to watch. The gap goes where the sleep began, ahead of any deadline in it."""
+        known, self._sleep, game = self._sleep, self._timeline.last_sleep(), self._match.game
+        if self._sleep == known or game.on_stopwatch:
+            return None
+        ended_since = game.time.ended_ms is not None and game.time.ended_ms > self._sleep.from_ms
+        return Move(self._sleep.from_ms, "gap") if game.phase == "playing" or ended_since else None
 
     def _catch_up(self, board: int, now_ms: int) -> None:
         """Pieces seated while the program was down count, although the recovered game is paused."""

@@ -110,8 +110,10 @@ class Service:
 
     def close(self) -> None:
         """An orderly end is a pause, so that the game goes on from this very moment."""
-        if self.table.game.phase == "playing" and not self.table.game.time.paused:
-            self.controls.act("pause")
+        game = self.table.game
+        if game.phase == "playing" and not game.time.paused:
+            # A stopwatch may run on in a browser, so only the moment is noted. The next start pauses it there.
+            self.controls.act("tick" if game.on_stopwatch else "pause")
         self.outputs.close()
         for close in (*self.closers, *(tray.close for tray in self.table.trays)):
             close()

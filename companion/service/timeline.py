@@ -5,22 +5,33 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+SLEEP_MS = 2000  # a table that has not run for this long was asleep, or as good as
+
 
 class Clocks(NamedTuple):
     """The host's clocks."""
 
-    now_ms: Callable[[], float]  # monotonic
+    now_ms: Callable[[], float]  # never set, and goes on during sleep
     knows_the_date: Callable[[], bool]
 
 
+class Sleep(NamedTuple):
+    """A time in which the table heard nothing, on the journal's timeline."""
+
+    from_ms: float
+    until_ms: float
+
+
 class Timeline:
-    """Maps the host's monotonic clock on to the journal's timestamps, which go on across a restart."""
+    """Maps the host's clock on to the journal's timestamps, which go on across a restart."""
 
     def __init__(self, clocks: Clocks) -> None:
         self.host_ms, self._knows_the_date = clocks
         self.epoch = secrets.token_hex(4)  # so that a browser can tell that the service has started again
         self._origin_ms = self.host_ms()
         self._told: tuple[datetime, float] | None = None
+        self._awake_ms = self._origin_ms
+        self._sleep = Sleep(float("-inf"), float("-inf"))
 
     @property
     def now_ms(self) -> int:
@@ -32,6 +43,13 @@ class Timeline:
     def skip_to(self, t_ms: float) -> None:
         """Never backwards."""
         self._origin_ms -= max(t_ms - self.now_ms, 0)
+
+    def last_sleep(self) -> Sleep:
+        """The table asks at every tick, so a long time between two askings is a sleep."""
+        before_ms, self._awake_ms = self._awake_ms, self.host_ms()
+        if self._awake_ms - before_ms > SLEEP_MS:
+            self._sleep = Sleep(self.journal_ms(before_ms), self.journal_ms(self._awake_ms))
+        return self._sleep
 
     def tell_date(self, date: datetime) -> None:
         """A paired phone's, for a Pi with no network."""

@@ -58,6 +58,7 @@ async def serve(
     loop, site = asyncio.get_running_loop(), Site(companion, pairing, folder)
     now_ms = companion.service.now_ms
     stopping, limiter = asyncio.Event(), ConnectionLimiter(now_ms)
+    wake_lock = computer.WakeLock()
 
     def watch_ports() -> None:
         if (connections := companion.service.pico_connections) and isinstance(loop, asyncio.SelectorEventLoop):
@@ -77,6 +78,8 @@ async def serve(
 
     def sweep() -> float:
         limiter.sweep()
+        session = site.event.session
+        wake_lock.hold(companion.service.table.under_way or bool(session and session.has_work))
         return SWEEP_MS
 
     repeaters = [Repeater(tick), Repeater(sweep), Repeater(scan)]
@@ -95,4 +98,5 @@ async def serve(
     finally:
         for repeater in repeaters:
             repeater.stop()
+        wake_lock.hold(False)
         companion.service.close()

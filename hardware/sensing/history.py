@@ -105,8 +105,7 @@ class History:
         times, shares = np.array([*self.shares(terms, near_ms - KNEE_MS)]).T
         near = times <= near_ms + 2.5 * KNEE_MS
         times, shares = times[near], shares[near]
-        corners = np.arange(times[-1] + KNEE_MS / 2, times[0], 2.0)
-        if len(times) < 6 or not len(corners):
+        if len(times) < 6 or not len(corners := np.arange(times[-1] + KNEE_MS / 2, times[0], 2.0)):
             return near_ms
         ramps = np.minimum(times - corners[:, None], 0)
         ramps -= ramps.mean(axis=1, keepdims=True)

@@ -11,6 +11,7 @@ from companion.event.station import ABANDONED_MS, SHOWN_MS
 from companion.records.deletions import Deletion
 from tests.boards import SMALL
 from tests.sites import site_for
+from tests.table.helpers import sleep
 
 FULL = len(SMALL.pieces)
 
@@ -217,6 +218,17 @@ async def test_a_phone_that_is_away_is_called_to_no_heat_and_its_count_waits_for
     await away.do("answer", choice=5)
     await laptop.wait(0)
     assert laptop.leaders() == [(1, "Ticket P1-1", 5, 5000)]
+
+
+async def test_a_count_is_not_given_up_on_while_the_laptop_sleeps(laptop):
+    [phone] = await laptop.open(1, "countdown", 10)
+    await phone.do("start")
+    await laptop.wait(5000)
+    sleep(laptop.rig, 2 * ABANDONED_MS)
+    await laptop.wait(1000)
+    await phone.do("answer", choice=4)
+    await laptop.wait(0)
+    assert [pieces for _, _, pieces, _ in laptop.leaders()] == [4]
 
 
 async def test_a_dismissed_phone_leaves_its_results_and_its_player_goes_back_to_the_queue(laptop):

@@ -17,24 +17,29 @@ CATCH_UP = """async ([hostMs, journalMs, game, moves]) => {
     if (!document.getElementById("table")) return;
     const { live, clock } = await import("/static/shared/connection.js");
     const shown = () => live.state?.seen.game === game && live.state.seen.moves === moves;
-    const inStep = () => performance.now() !== hostMs || Math.abs(clock.at() - journalMs) < 2;
+    const inStep = () => performance.now() + window.sleptMs !== hostMs || Math.abs(clock.at() - journalMs) < 2;
     for (let tries = 0; tries < 1000 && !(shown() && inStep()); tries++) {
         await new Promise((done) => setTimeout(done, 5));
     }
 }"""
-# The page's clock is the table's, so that it too moves only when the test says so.
+# The page's clock is the table's, so that it too moves only when the test says so. Its timer misses `sleptMs`.
 TABLE_TIME = """
     window.tableMs = Number(sessionStorage.tableMs ?? 0);
-    if (!sessionStorage.playwrightClock) performance.now = () => window.tableMs;
-    Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.tableMs });
+    window.sleptMs = 0;
+    if (!sessionStorage.playwrightClock) {
+        const dateMs = Number((sessionStorage.dateMs ??= Date.now()));
+        performance.now = () => window.tableMs - window.sleptMs;
+        Date.now = () => dateMs + window.tableMs;
+    }
+    Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.tableMs - window.sleptMs });
 """
 
 
 class Visitor:
     """A person at the page in a real browser. Time at the table passes only when they wait."""
 
-    def __init__(self, page, rig, site):
-        self.page, self.rig, self.site = page, rig, site
+    def __init__(self, page, rig, site, server):
+        self.page, self.rig, self.site, self.server = page, rig, site, server
 
     game = property(lambda self: self.rig.service.table.game)
 
@@ -95,8 +100,9 @@ async def visit(make_rig, aiohttp_server, data_folder):
             page.set_default_timeout(15_000)
             page.on("pageerror", lambda error: errors.append(error.stack))
             await page.add_init_script(TABLE_TIME)
-            await page.goto(str((await aiohttp_server(site.app)).make_url("/")))
-            visitor = Visitor(page, rig, site)
+            server = await aiohttp_server(site.app)
+            await page.goto(str(server.make_url("/")))
+            visitor = Visitor(page, rig, site, server)
             await visitor.wait(0)
             return visitor
 

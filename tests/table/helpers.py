@@ -52,6 +52,11 @@ def notices(rig):
     return " ".join(notice.text for notice in rig.service.notices())
 
 
+def sleep(rig, duration_ms):
+    """Time passes, and nothing runs."""
+    rig._virtual_ms += duration_ms
+
+
 def restart(rig, store, **settings):
     """Cut the power and start again on the same trays, as a real table."""
     if rig.service.pico_connections:

@@ -4,8 +4,9 @@ import pytest
 
 from companion.games.core.setup import players_named
 from companion.records.store import Store
-from companion.service.commands import Choose, Finish, Seen
+from companion.service.commands import Choose, Finish, RunOn, Seen
 from companion.simulation.pajaggle.live import LiveSimulator
+from hardware.errors import InputError
 from tests.table.helpers import begin, press, restart, seat
 
 
@@ -88,6 +89,66 @@ def test_a_stop_made_while_the_connection_is_down_keeps_its_true_time(rig, data_
     assert not stop.is_stale(rig.service.table)
     stop.run(rig.service)
     assert rig.service.view.result.scores == {"Player": 20_000} and stop.is_stale(rig.service.table)
+
+
+def as_seen(rig, command, played_ms):
+    table = rig.service.table
+    seen = Seen(table.token, len(table.match.journal))
+    return command(round(table.game.time.go_ms) + played_ms, table.timeline.epoch, seen=seen)
+
+
+@pytest.mark.parametrize("command", [Finish, RunOn])
+@pytest.mark.parametrize(
+    ("played_ms", "words"),
+    [(10**12, "24 hours"), (10**400, "24 hours"), (-1, "before the start"), (-(10**6), "before")],
+)
+def test_an_impossible_time_is_refused_and_changes_nothing(rig, data_folder, command, played_ms, words):
+    press(rig, "go")
+    run_until(rig, 7000)
+    impossible = as_seen(rig, command, played_ms)
+    restart(rig, Store(data_folder / "records.sqlite3"))
+    table = rig.service.table
+    before = list(table.match.journal), table.now_ms
+    with pytest.raises(InputError, match=words):
+        impossible.run(rig.service)
+    assert (table.match.journal, table.now_ms) == before
+
+
+@pytest.mark.parametrize("epoch", [None, "another"])
+def test_a_stop_from_the_future_is_refused_unless_the_companion_was_down(rig, epoch):
+    press(rig, "go")
+    run_until(rig, 7000)
+    table = rig.service.table
+    with pytest.raises(InputError, match="has not come yet"):
+        Finish(table.now_ms + 60_000, epoch or table.timeline.epoch).run(rig.service)
+    assert table.game.phase == "playing"
+
+
+def test_a_page_that_missed_a_persons_pause_does_not_run_on_after_a_restart(rig, data_folder):
+    press(rig, "go")
+    run_until(rig, 7000)
+    run_on = as_seen(rig, RunOn, 3_600_000)
+    rig.service.controls.act("pause")
+    restart(rig, Store(data_folder / "records.sqlite3"))
+    assert run_on.is_stale(rig.service.table)
+
+
+def test_a_countdown_that_ran_on_through_two_restarts_ends_on_time_and_unmarked(rig, data_folder):
+    Choose("countdown", players_named(["Ann"])).run(rig.service)
+    press(rig, "go")
+    run_until(rig, 7000)
+    run_on = as_seen(rig, RunOn, 59_000)
+    for _ in range(2):
+        rig.service.close()
+        restart(rig, Store(data_folder / "records.sqlite3"))
+    for _ in range(2):  # as from two phones
+        assert not run_on.is_stale(rig.service.table)
+        run_on.run(rig.service)
+    rig.run_for(900)
+    assert rig.service.view.question is None
+    rig.run_for(200)
+    rig.service.controls.answer(9)
+    assert (rig.service.view.result.scores, rig.service.view.result.marks) == ({"Ann": 9}, [])
 
 
 @pytest.mark.parametrize(("orderly", "lost_ms"), [(True, 10), (False, 1000)])

@@ -30,7 +30,7 @@ Action = Literal[
     "deny",  # answers "no" to the referee's question
     "claim",  # answers whose the target move is
     # By the companion.
-    "tick",  # a deadline has passed
+    "tick",  # a deadline has passed, or the companion shut down under a running stopwatch
     "suggest",  # the computer's move, or its hint
     "suggest-pass",  # the hint is to pass
     "rim",  # a wrong piece is held on the slot's rim
@@ -38,7 +38,7 @@ Action = Literal[
     "restart",  # the companion was down
     "extend",  # after an undo, the turn's time begins again at the playing time in `count`
     "demo",  # simulated players have the board
-    "retract",  # the target Pajiggle was a misreading
+    "retract",  # the target Pajiggle was a misreading, or a stopwatch ran on through the target pause or restart
     # Corrections of the target move.
     "undo",
     "challenge",  # that piece is a Pajiggle

@@ -67,7 +67,7 @@ class Input:
         self.time_jumps = 0  # how often its timestamps have been in doubt
 
     def report(self, events: list[SlotEvent]) -> None:
-        """Timestamps are on the host's monotonic clock."""
+        """Timestamps are on the host's clock."""
         for listener in self.listeners if events else ():
             listener(events)
 

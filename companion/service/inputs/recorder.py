@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
+from companion import computer
 from firmware_bridge.connections import PicoConnections
 from firmware_bridge.link import PicoLink
 from firmware_bridge.scans import Scan
@@ -34,7 +35,7 @@ def record_tray(
     tray_id: str | None,
     seconds: float | None,
     warn: Callable[[str], None],
-    now_ms: Callable[[], float] = lambda: time.perf_counter() * 1000,
+    now_ms: Callable[[], float] = computer.now_ms,
     wait: Callable[[float], None] = time.sleep,
 ) -> Iterator[Scan]:
     """Scans timed from zero, until the time is up, Ctrl-C is pressed or the tray is lost."""

@@ -9,11 +9,11 @@ const STORED = `stops 1 ${location.pathname}`;
 const MISSED = `missed stops 1 ${location.pathname}`;
 
 /** @typedef {Server.Commands["finish"] & { seen: Server.Seen }} Finish */
-/** @typedef {{ finish: Finish, whose: string, shownMs: number, sent?: boolean }} Stop */
+/** @typedef {{ finish: Finish, whose: string, shownMs: number, sent?: boolean, refusal?: string }} Stop */
 
 /** @type {Stop[]} */
 let stops = JSON.parse(localStorage.getItem(STORED) ?? "[]");
-/** Those that came too late for their game. They stay until somebody has dealt with them. @type {Stop[]} */
+/** Those that were refused, or came too late for their game. They stay until somebody has dealt with them. @type {Stop[]} */
 let missed = JSON.parse(localStorage.getItem(MISSED) ?? "[]");
 let sending = false;
 let onChange = () => {};
@@ -31,7 +31,7 @@ export const stopOfAll = () => stopsOnTheirWay().find(({ finish }) => !finish.pl
 
 /** @param {string | null} player @param {number} tMs On the journal's timeline. @param {number} shownMs */
 export function addStop(player, tMs, shownMs) {
-  const finish = { t_ms: tMs, epoch: clock.epoch, player, seen: live.state.seen };
+  const finish = { t_ms: tMs, epoch: clock.offsetEpoch, player, seen: live.state.seen };
   const whose = player ?? live.state.view.players.flatMap(({ name, active }) => (active ? [name] : [])).join(" and ");
   stops = [
     ...stopsOnTheirWay().filter((stop) => stop.sent),
@@ -55,7 +55,7 @@ export async function sendStops(changed) {
   stop.sent = reply.ok || reply.status === 400;
   if (!reply.ok && stop.sent) stops = stops.filter((other) => other !== stop);
   if (reply.ok ? reply.value.stale && live.state?.seen.game !== stop.finish.seen.game : stop.sent) {
-    keepMissed([...missed, stop]);
+    keepMissed([...missed, reply.ok ? stop : { ...stop, refusal: reply.error }]);
   }
   if (!stop.sent) await new Promise((done) => setTimeout(done, RETRY_MS));
   sending = false;
@@ -74,7 +74,9 @@ export const missedStopNotices = () =>
     h(
       "div",
       { class: "notice" },
-      `${stop.whose}'s time of ${spokenTime(stop.shownMs)} came too late for its game. If it is missing from Records, type it in there.`,
+      `${stop.whose}'s time of ${spokenTime(stop.shownMs)} `,
+      stop.refusal ? `was not taken. ${stop.refusal}` : "came too late for its game.",
+      " If it is missing from Records, type it in there.",
       button("Done", () => keepMissed(missed.filter((other) => other !== stop)), { class: "small" }),
     ),
   );

@@ -1,5 +1,5 @@
 // The clock on the page. It runs on this browser's own time, so it is smooth, and true however slow the network is.
-import { clock, live } from "../shared/connection.js";
+import { clock, live, running } from "../shared/connection.js";
 import { $ } from "../shared/dom.js";
 import { onStopwatch } from "./games.js";
 import { playTune } from "./sound.js";
@@ -29,6 +29,7 @@ function reading() {
   const keepsItsPlace = !guide && view.phase === "playing" && $("timer").textContent !== "";
   const stop = stopOfAll();
   clock.hold(view.phase === "playing" && view.go_ms !== null && nowMs >= view.go_ms);
+  running.note(onStopwatch() && view.phase === "playing" && view.clock?.rate ? live.state.seen : null);
   if (guide || !view.clock)
     return [onStopwatch() && view.phase === "setup" ? clockText(0) : keepsItsPlace ? "–:––" : ""];
   if (stop) return [clockText(stop.shownMs)];

@@ -3,19 +3,22 @@ const KEPT = 240;
 const DRIFT = 200e-6;
 const SLACK_MS = 5;
 const JUMP_MS = 100;
+const SLEEP_MS = 500;
 
+const calendarLead = () => Date.now() - performance.now();
 let sleptMs = 0;
-let gapWhenHidden = 0;
+let leadMs = calendarLead();
 
-// A phone's own clock may stand still while it sleeps, though the calendar's does not.
-document.addEventListener("visibilitychange", () => {
-  const gap = Date.now() - performance.now();
-  if (document.hidden) gapWhenHidden = gap;
-  else if (gapWhenHidden && gap - gapWhenHidden > JUMP_MS) sleptMs += gap - gapWhenHidden;
-});
-
-/** This browser's steady time, now or at an event's `timeStamp`. */
-export const ownMs = (stampMs = performance.now()) => stampMs + sleptMs;
+/**
+ * This browser's steady time, now or at an event's `timeStamp`. Its timer may stand still during sleep, with no event to
+ * tell of it, so a leap of the calendar is counted in. If the calendar was only set, the next ping puts that right.
+ */
+export function ownMs(stampMs = performance.now()) {
+  const before = leadMs;
+  leadMs = calendarLead();
+  if (leadMs - before > SLEEP_MS) sleptMs += leadMs - before;
+  return stampMs + sleptMs;
+}
 
 /**
  * The companion read its clock between a ping's leaving and its answer's return, so each ping bounds the difference
@@ -27,7 +30,9 @@ export class JournalClock {
     this.bounds = [];
     this.epoch = "";
     this.offsetMs = 0;
+    this.offsetEpoch = ""; // in which the offset was found
     this.held = false;
+    this.runsOn = false; // a stopwatch is running, so the offset outlasts a restart of the companion
   }
 
   /** @param {Server.PongMessage} pong */
@@ -38,10 +43,12 @@ export class JournalClock {
       const slackMs = SLACK_MS + DRIFT * (atMs - old.atMs);
       return lowMs <= old.highMs + slackMs && highMs >= old.lowMs - slackMs;
     });
-    const jumped = epoch !== this.epoch || lowMs > this.offsetMs + JUMP_MS || highMs < this.offsetMs - JUMP_MS;
+    const restarted = epoch !== this.offsetEpoch;
+    const jumped = lowMs > this.offsetMs + JUMP_MS || highMs < this.offsetMs - JUMP_MS;
     this.bounds = [...(agrees && epoch === this.epoch ? this.bounds.slice(1 - KEPT) : []), { atMs, lowMs, highMs }];
     this.epoch = epoch;
-    if (this.held && !(jumped && this.bounds.length === 1)) return;
+    if (restarted ? this.runsOn : this.held && !(jumped && this.bounds.length === 1)) return;
+    this.offsetEpoch = epoch;
     const [lows, highs] = [this.bounds.map((it) => it.lowMs), this.bounds.map((it) => it.highMs)];
     this.offsetMs = (Math.max(...lows) + Math.min(...highs)) / 2;
   }

@@ -2,6 +2,7 @@
 import { JournalClock, ownMs } from "./clock.js";
 import { $, toast } from "./dom.js";
 import { noteCommand, whenPressed } from "./presses.js";
+import { RunningStopwatch } from "./running.js";
 import { request } from "./server.js";
 
 const SILENCE_MS = 2500;
@@ -13,10 +14,13 @@ const [QUICK_PING_MS, PING_MS, QUICK_PINGS] = [120, 1000, 200];
 /** The latest message of each type. It is empty until `connect` first calls back, and whole from then on. */
 export const live = /** @type {Live} */ ({});
 export const clock = new JournalClock();
+export const running = new RunningStopwatch(clock);
 let changingBoards = false;
 
 /** @param {(greeted: boolean) => void} onChange `greeted` is true for a new connection or another board. */
-export function connect(onChange) {
+export async function connect(onChange) {
+  // First, so that a restart never shows a running stopwatch as paused.
+  while (!(await running.tell())) await new Promise((done) => setTimeout(done, RETRY_MS));
   const socket = new WebSocket(new URL("api/live", location.href).href.replace("http", "ws"));
   let watchdog = setTimeout(lose, 2 * SILENCE_MS);
   let pinger = 0;
@@ -51,6 +55,7 @@ export function connect(onChange) {
     watchdog = setTimeout(checkSilence, SILENCE_MS);
     /** @type {Live[keyof Live] | Server.PongMessage} */
     const message = JSON.parse(event.data);
+    if (message.type === "hello" && latest.hello) running.note(null); // another board, with a timeline of its own
     if (message.type === "pong") clock.note(message);
     else latest = { ...(message.type === "hello" ? {} : latest), [message.type]: message };
     if (message.type === "hello") ping();

@@ -794,6 +794,7 @@ declare namespace Server {
       seen?: Seen | null;
     };
     finish: { t_ms: number; epoch: string; player?: string | null; seen?: Seen | null };
+    runon: { t_ms: number; epoch: string; seen?: Seen | null };
     hidetime: { hidden: boolean; seen?: Seen | null };
     tap: { slot: string; board?: number; player?: string | null; seen?: Seen | null };
     shift: { source?: string | null; slot?: string | null; frogs?: number[] | null; seen?: Seen | null };
