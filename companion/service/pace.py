@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from companion.games.core.game import Game
 from companion.games.core.setup import Setup
+from companion.records.mending import Selection, list_runs
 from companion.records.runs import category_of, kind_of, split_names, splits_of
 from companion.records.statistics import Best, best_of
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
+from companion.service.recorded import AmendedGame, RecordedGame
 from companion.service.table import Table
 from hardware.model.lights import AMBER, GREEN, WHITE, Light, Scene
 
@@ -34,7 +36,7 @@ class Pace(Struct, frozen=True):
     """How a run stands against the player's best and against a ghost."""
 
     player: str
-    best: int | None
+    best: int | None  # this run included, once it is over
     behind_ms: int | None  # at the latest piece; negative when ahead
     splits: list[Split]
     record: bool
@@ -45,8 +47,9 @@ class Pace(Struct, frozen=True):
 class Rivals(NamedTuple):
     """The stored runs that a game is measured against."""
 
-    bests: dict[str, Best | None]
+    bests: dict[str, Best | None]  # apart from the game on the table
     ghost: Best | None
+    amended: tuple[AmendedGame | None, dict[str, int | None]] = (None, {})  # and its scores on these leaderboards
 
 
 class Pacer:
@@ -54,24 +57,22 @@ class Pacer:
 
     def __init__(self, table: Table, writer: RecordWriter) -> None:
         self._table, self._writer = table, writer
-        self._asked_for: tuple[Setup, int] | None = None
+        self.recorded = RecordedGame(table, writer)
+        self._asked_for: tuple[Setup, int, AmendedGame | None] | None = None
         self._asking: Future[Rivals] | None = None
         self._rivals = Rivals({}, None)
         self._ghost_count = 0
         self._category = ""
 
     def tick(self) -> bool:
-        """Whether anything changed. Bests are fetched before the start, so a run is never compared with itself."""
-        table = self._table
-        wanted = (table.match.setup, self._writer.roster_changes)
-        if (
-            self._asked_for is None
-            or wanted[0] is not self._asked_for[0]
-            or (table.saved is None and wanted[1] != self._asked_for[1])
-        ):
-            self._asked_for, self._rivals = wanted, Rivals({}, None)
-            self._asking = self._ask(table.game) if _is_paced(table.game) else None
-        changed = False
+        """Whether anything changed. Bests are fetched for each game, and again whenever the records are changed."""
+        table, changed = self._table, False
+        wanted = (table.match.setup, self._writer.roster_changes, self.recorded.amended())
+        same_game = self._asked_for is not None and wanted[0] is self._asked_for[0]
+        if not (same_game and wanted == self._asked_for):
+            self._asked_for, changed = wanted, same_game
+            self._rivals = self._rivals if same_game else Rivals({}, None)
+            self._asking = self._ask(self.recorded.game, wanted[2]) if _is_paced(table.game) else None
         if self._asking and self._asking.done():
             if not self._asking.exception():
                 self._rivals = self._asking.result()
@@ -81,11 +82,13 @@ class Pacer:
         return changed
 
     def pace(self) -> Pace | None:
-        game = self._table.game
+        game, amended = self.recorded.game, self.recorded.amended()
         if not _is_paced(game):
             return None
-        player = game.players[min(game.round - (game.phase == "between"), len(game.players) - 1)]
-        finds, best, pieces = game.finds[player], self._rivals.bests.get(player), len(game.slots)
+        seat = min(game.round - (game.phase == "between"), len(game.players) - 1)
+        player, pieces = game.players[seat], len(game.slots)
+        best = self._rivals.bests.get(player)
+        finds = [] if amended and player in amended.changed else game.finds[player]  # as in the records
         times = splits_of(finds, pieces)
         lengths = [end - start for start, end in pairwise((0, *times))]
         splits = [
@@ -99,20 +102,13 @@ class Pacer:
         ]
         comparable = best and 0 < len(finds) <= len(best.finds)
         behind_ms = finds[-1].clock_ms - best.finds[len(finds) - 1].clock_ms if best and comparable else None
-        score = game.scores()[player] if game.has_result(player) else None
-        better = best and score is not None and (score < best.score if game.lowest_wins else score > best.score)
-        record = bool(better and self._ranks_as_at_the_start(player))
+        score = self._ranked_score(seat, amended)
+        scores = [it for it in (best.score if best else None, score) if it is not None]
+        top = (min if game.lowest_wins else max)(scores, default=None)
         ghost = self._rivals.ghost
         ghost_slots = [find.slot for find in ghost.finds[: self._ghost_count]] if ghost else []
-        return Pace(
-            player,
-            best.score if best else None,
-            behind_ms,
-            splits,
-            record,
-            game.setup.ghost if ghost else None,
-            ghost_slots,
-        )
+        record = best is not None and top != best.score
+        return Pace(player, top, behind_ms, splits, record, game.setup.ghost if ghost else None, ghost_slots)
 
     def on_scene(self, scene: Scene, pace: Pace) -> Scene:
         """The frame is green while ahead and purple while behind, amber after a best segment."""
@@ -126,11 +122,18 @@ class Pacer:
             glow = AMBER if just_split and just_split.best_segment else PACE_COLOURS[pace.behind_ms <= 0]
         return replace(scene, lights=lights | scene.lights, glow=glow, ghost=len(pace.ghost_slots) / len(game.slots))
 
-    def _ranks_as_at_the_start(self, player: str) -> bool:
+    def _ranked_score(self, seat: int, amended: AmendedGame | None) -> int | None:
         """A run that was corrected or paused meanwhile goes on another leaderboard, and so beats nothing here."""
-        table = self._table
-        marks = table.match.result().seat_marks[table.game.players.index(player)] or []
-        return "demo" not in marks and category_of(table.source, marks) == self._category
+        if amended:
+            asked_for, scores = self._rivals.amended
+            return scores.get(amended.game.players[seat]) if asked_for is amended else None
+        table, player = self._table, self._table.game.players[seat]
+        if not table.game.has_result(player):
+            return None
+        result = table.match.result()
+        marks = result.seat_marks[seat] or []
+        ranked = "demo" not in marks and category_of(table.source, marks) == self._category
+        return result.scores[player] if ranked else None
 
     def _ghost_progress(self) -> int:
         table, ghost = self._table, self._rivals.ghost
@@ -139,20 +142,31 @@ class Pacer:
         running_ms = 0 if table.game.time.paused else table.now_ms - table.game.time.now_ms
         return bisect_right(ghost.finds, table.game.clock_ms + running_ms, key=lambda find: find.clock_ms)
 
-    def _ask(self, game: Game) -> Future[Rivals]:
+    def _ask(self, game: Game, amended: AmendedGame | None) -> Future[Rivals]:
         marks, ghost = self._table.match.result().marks, game.setup.ghost
         at_start = [mark for mark in marks if mark not in ("interrupted", "paused", "corrected")]
         self._category = category_of(self._table.source, at_start)
         kind, plain = (kind_of(game, self._table.source, each) for each in (at_start, []))
 
+        own_id, known = self._table.saved.id if self._table.saved else None, self._rivals.bests
+
         def fetch(store: Store) -> Rivals:
-            bests = {name: best_of(store, store.roster.find(name), store.kind_id(kind)) for name in game.players}
+            kind_id, scores = store.kind_id(kind), {}
+            bests = {name: best_of(store, store.roster.find(name), kind_id) for name in game.players}
+            for name, best in bests.items() if own_id and kind_id else ():
+                runs = list_runs(store, Selection(player=name, kind=kind_id or 0, show="best")).runs if best else []
+                scores[name] = next((run.score for run in runs if run.game_id == own_id), None)
+                other = next((run.score for run in runs if run.game_id != own_id), None)
+                if (earlier := known.get(name)) and earlier.score == other:
+                    bests[name] = earlier
+                elif best and best.score != other:  # it is this very run
+                    bests[name] = None if other is None else Best(other, (), (), ())
             ghosts = (
                 (best_of(store, store.roster.find(ghost), store.kind_id(each)) for each in (plain, kind))
                 if ghost
                 else ()
             )
-            return Rivals(bests, next(filter(None, ghosts), None))
+            return Rivals(bests, next(filter(None, ghosts), None), (amended, scores))
 
         return self._writer.ask(fetch)
 

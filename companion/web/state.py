@@ -193,7 +193,7 @@ class PongMessage(Struct, frozen=True, tag="pong"):
 class ReplayStep(Struct, frozen=True):
     """A stored game at one moment."""
 
-    t_ms: float
+    t_ms: float  # on the game's own clock, which stands in a pause and starts afresh with each round
     view: View
 
 
@@ -261,13 +261,11 @@ def frame(service: Service, simulator: Simulator | None) -> FrameMessage:
 
 
 def replay(match: Match) -> Replay:
-    steps, calls, origin_ms = [], -1, None
+    steps: list[ReplayStep] = []
     for move, game in match.steps():
-        if origin_ms is None and move.action == "start":
-            origin_ms = game.time.go_ms
-        if origin_ms is not None and (len(game.calls) != calls or move.action == "start"):
-            calls = len(game.calls)
-            steps.append(ReplayStep(max(game.time.now_ms - origin_ms, 0), replace(view_of(game), scenes=[])))
+        if move.action == "start" or (steps and len(game.calls) != steps[-1].view.call_count):
+            view = replace(view_of(game), scenes=[])
+            steps.append(ReplayStep(view.result.time_ms, view))
     return Replay(match.board, match.setup, steps)
 
 

@@ -174,12 +174,16 @@ def test_in_shout_a_pass_is_a_draw_that_is_given_up(name):
         ("time", ["6:12,Ann,,,finish", "5:31.5,Bo,,,finish"], {"Ann": 372_000, "Bo": 331_500}),
         ("time", ["-3,Ann,,,start", "90,,,,finish", "97,Bo,,,start", "180,,,,finish"], {"Ann": 90_000, "Bo": 80_000}),
         ("countdown", [",Ann,,,count,12", "60,Bo,,,count,14"], {"Ann": 12, "Bo": 14}),
-        ("tournament", [",Ann,,,join", "200,Bo,,,finish"], {"Ann": None, "Bo": 61}),
     ],
 )
 def test_a_typed_stopwatch_log_is_scored(game, rows, scores):
     result = on_stopwatch(game, *rows)
     assert result.finished and result.scores == scores
+
+
+def test_a_typed_race_has_a_winner_and_a_time_but_no_scores():
+    result = on_stopwatch("tournament", ",Ann,,,join", "200,Bo,,,finish")
+    assert (result.scores, result.winners, result.time_ms) == ({"Ann": None, "Bo": None}, ["Bo"], 200_000)
 
 
 @pytest.mark.parametrize(

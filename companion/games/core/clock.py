@@ -51,5 +51,5 @@ class RoundClock:
     def showing(self, value_ms: float, rate: Literal[-1, 1]) -> Clock:
         """A display that shows `value_ms` now, and runs whenever play does."""
         if self.paused or self.ended_ms is not None:
-            return Clock(value_ms)
+            return Clock(round(value_ms))  # as a result is stored
         return Clock(value_ms - rate * min(self.played_ms, 0), max(self.now_ms, self.go_ms), rate)

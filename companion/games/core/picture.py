@@ -121,11 +121,15 @@ def _readout(game: Game, result: Result) -> str:
         return str(game.progress()[0])
     if game.phase == "playing":
         return f"P{game.players.index(game.on_turn()[0]) + 1}"
-    if len(game.players) == 1:
-        return str(result.scores[game.players[0]] or 0)[:4]
-    return (
-        f"P{game.players.index(game.winners[0]) + 1}" if len(game.winners) == 1 else "tIE" if result.finished else "End"
-    )
+    return final_readout(result)
+
+
+def final_readout(result: Result) -> str:
+    """For the timer display at the end: a lone player's score, or who won."""
+    players, winners = list(result.scores), result.winners
+    if len(players) == 1:
+        return str(result.scores[players[0]] or 0)[:4]
+    return f"P{players.index(winners[0]) + 1}" if len(winners) == 1 else "tIE" if result.finished else "End"
 
 
 def _slots(game: Game, take_out: set[Spot], put_in: list[Spot]) -> list[SlotView]:

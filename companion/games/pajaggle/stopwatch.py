@@ -67,7 +67,7 @@ class CountdownOnStopwatch(StopwatchGame, Countdown):
 
 
 class RaceOnStopwatch(StopwatchGame, SpeedGame):
-    """A race that the first stop wins. How far the others got is not known."""
+    """A race that the first stop wins. Nobody counted pieces, so its result has winners and a time, but no scores."""
 
     first_stop_ends = True
     feat: ClassVar[str] = "a full board"
@@ -76,7 +76,7 @@ class RaceOnStopwatch(StopwatchGame, SpeedGame):
         self.declare(player, f"{self.feat} in {spoken_time(self.clock_ms)}")
 
     def scores(self) -> dict[str, int | None]:
-        return {name: len(self.slots) if name in self.winners else None for name in self.players}
+        return dict.fromkeys(self.players)
 
     def detail(self, player: str) -> str:
         if player in self.winners:
@@ -145,11 +145,11 @@ class HandWarsOnStopwatch(RaceOnStopwatch, HandWars):
         return self.finish(winners, f"{wins(winners)} with {plural(self._left_over[winners[0]], 'piece')} left.")
 
     def scores(self) -> dict[str, int | None]:
-        return {name: self._left_over.get(name, 0 if name in self.winners else None) for name in self.players}
+        return {name: self._left_over.get(name) for name in self.players}
 
     def detail(self, player: str) -> str:
         left = self.scores()[player]
-        return "" if left is None else f"{plural(left, 'piece')} left"
+        return super().detail(player) if left is None else f"{plural(left, 'piece')} left"
 
 
 class SteppingStonesOnStopwatch(StopwatchGame, SteppingStones):

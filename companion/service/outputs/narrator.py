@@ -32,7 +32,7 @@ class Narrator:
         piece = self._board.piece.get(view.shown_piece or "")
         self.say(
             calls=(self._calls, latest),
-            pace=_split_words(pace),
+            pace=_best_words(view, pace) or _split_words(pace),
             headline=_headline_words(view, quick),
             piece=piece and piece.label and piece.label not in self._calls and f"The {piece.label}",
             instruction=view.instruction,
@@ -47,10 +47,14 @@ def _headline_words(view: View, quick: bool) -> str:
     return view.headline if view.phase == "playing" and (view.paused or not quick) else ""
 
 
+def _best_words(view: View, pace: Pace | None) -> str:
+    if not (pace and pace.record):
+        return ""
+    return f"A new best for {pace.player}!" if len(view.players) > 1 else "A new best!"
+
+
 def _split_words(pace: Pace | None) -> str:
     done = [split for split in pace.splits if split.time_ms is not None] if pace else []
-    if pace and pace.record:
-        return "A new best!"
     if not done:
         return ""
     split = done[-1]

@@ -43,7 +43,7 @@ class Presenter:
         if step := self._guides.step:
             self._scenes = [*[DARK] * self._guides.board, step.scene]
         else:
-            scenes = scenes_of(table.game)
+            scenes = scenes_of(self._pacer.recorded.game)
             self._scenes = self._with_advice([self._pacer.on_scene(scenes[0], pace)] if pace else scenes)
         self._outputs.light(self._scenes, self._covered, table.timeline.host_ms())
 
@@ -51,7 +51,7 @@ class Presenter:
         """The second half: the view, the timer, the sounds and the words."""
         table, now = self._table, self._table.timeline.host_ms()
         if not table.withholding:
-            self.view, self.moves_shown = table.match.view(), len(table.match.journal)
+            self.view, self.moves_shown = self._pacer.recorded.view(), len(table.match.journal)
         if (call := self._latest_call()) != self._last_call:
             self._last_call = call
             if call:

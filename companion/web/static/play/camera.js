@@ -89,7 +89,7 @@ function openColours() {
 
 /** @param {Server.PieceColour} colour */
 function colourRow(colour) {
-  const names = live.state.view.players.map(({ name }) => name);
+  const names = live.state.setup.players.map(({ name }) => name);
   const choices = new Map([
     ...(colour.known ? [] : [/** @type {const} */ (["unknown", "Not known yet"])]),
     ...names.map((name, seat) => /** @type {const} */ ([String(seat), name])),
@@ -101,7 +101,7 @@ function colourRow(colour) {
     { class: "row colour-row" },
     swatch(colour),
     select(`Who plays colour ${colour.set}`, choices, chosen, (seat) =>
-      command("setowner", { set: colour.set, player: live.state.view.players[Number(seat)]?.name ?? null }),
+      command("setowner", { set: colour.set, player: names[Number(seat)] ?? null }),
     ),
   );
 }

@@ -30,10 +30,12 @@ export function openCorrections(table, board, socket) {
     if (state.move == null) return [takeOut];
     if (state.state !== "counted") return [correct("It is right: count it", "confirm"), takeOut];
     const sharers = view.players.filter((player) => player.name !== state.owner && player.board === null);
+    /** The records may have given a finished run to somebody else. @param {Server.PlayerView} player */
+    const nameInGame = (player) => live.state.setup.players[view.players.indexOf(player)].name;
     const shared = !currentGame().house_rules.some((rule) => rule.name === "boards");
     return [
       correct("Challenge: it is a Pajiggle", "challenge"),
-      shared && sharers.map((player) => correct(`It is ${player.name}'s`, "owner", player.name)),
+      shared && sharers.map((player) => correct(`It is ${player.name}'s`, "owner", nameInGame(player))),
       takeOut,
     ];
   }

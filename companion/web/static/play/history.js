@@ -1,6 +1,6 @@
 // What has happened so far: the splits, the referee's earlier calls, and recent results.
 import { live } from "../shared/connection.js";
-import { $, button, doubtText, h, isTimed, plural, scoreText, show, spokenTime } from "../shared/dom.js";
+import { $, button, dayText, doubtText, h, isTimed, plural, scoreText, show, spokenTime } from "../shared/dom.js";
 import { openReplay } from "../shared/replay.js";
 import { currentGame, gameNamed, isOwnTable } from "./games.js";
 import { drawPace } from "./pace.js";
@@ -28,23 +28,27 @@ export function drawHistory() {
   );
 }
 
+/** A race on a stopwatch has no scores, but a winning time. @param {Server.RecentGame} recent */
+function scoresLine({ game, source, result }) {
+  const { scores, winners } = result;
+  const names = Object.keys(scores);
+  const uncounted = Object.values(scores).includes(null); // an older record gives its winner a full board
+  const raced = source === "stopwatch" && gameNamed(game)?.has_splits === false && !isTimed(game) && uncounted;
+  /** @param {string} name */
+  const part = (name) => {
+    const won = names.length > 1 && winners.includes(name);
+    return `${name} ${raced && won ? spokenTime(result.time_ms) : scoreText(game, scores[name])}${won ? " ★" : ""}`;
+  };
+  return names.map(part).join(" · ");
+}
+
 /** @param {Server.RecentGame} recent */
-function recentRow({ id, game, played_at: playedAt, source, result }) {
-  const [names, facts, told] = [Object.keys(result.scores), gameNamed(game), !UNTOLD.includes(source)];
-  const scores = names.map(
-    (name) =>
-      `${name} ${scoreText(game, result.scores[name])}${names.length > 1 && result.winners.includes(name) ? " ★" : ""}`,
-  );
-  const when = new Date(playedAt).toLocaleString([], {
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-  });
+function recentRow(recent) {
+  const { id, game, played_at: playedAt, source, result } = recent;
+  const [facts, told, scores] = [gameNamed(game), !UNTOLD.includes(source), scoresLine(recent)];
+  const when = dayText(playedAt, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   const pajiggles = told && facts?.board_kind === "pajaggle" && plural(result.pajiggles, "Pajiggle");
-  const raced = source === "stopwatch" && result.finished && facts?.has_splits === false && !isTimed(game);
   const notes = [
-    raced && spokenTime(result.time_ms),
     facts?.title ?? game,
     doubtText(result),
     pajiggles,
@@ -55,8 +59,8 @@ function recentRow({ id, game, played_at: playedAt, source, result }) {
   return h(
     "li",
     {},
-    h("span", {}, h("b", {}, scores.join(" · ")), h("small", {}, notes.filter(Boolean).join(" · "))),
-    told && button("Replay", () => openReplay(id), { class: "small", "data-game": id }),
+    h("span", {}, h("b", {}, scores), h("small", {}, notes.filter(Boolean).join(" · "))),
+    told && button("Replay", () => openReplay(id, result, scores), { class: "small", "data-game": id }),
     !result.marks.includes("demo") && h("a", { class: "button small", href: `/records?game=${id}` }, "Mend"),
   );
 }

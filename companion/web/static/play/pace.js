@@ -1,5 +1,6 @@
-// Splits, live against the personal best.
+// The personal best, and the splits live against it.
 import { $, h, scoreText, show, spokenTime } from "../shared/dom.js";
+import { onStopwatch } from "./games.js";
 
 /** @param {number} behindMs */
 const lead = (behindMs) => `${behindMs > 0 ? "+" : "−"}${(Math.abs(behindMs) / 1000).toFixed(1)}`;
@@ -8,6 +9,8 @@ const side = (behindMs) => (behindMs > 0 ? "behind" : "ahead");
 
 /** @param {Server.Pace | null} pace @param {Server.View} view */
 export function drawPace(pace, view) {
+  $("best").hidden = !onStopwatch() || view.phase === "playing" || pace?.best == null || !$("event-strip").hidden;
+  show($("best"), h("small", {}, `${pace?.player}'s best`), h("b", {}, scoreText(view.game, pace?.best)));
   const behind = pace?.behind_ms ?? null;
   Object.assign($("lead"), {
     textContent: behind === null ? "" : `${lead(behind).slice(1)} s ${side(behind)}`,
@@ -27,7 +30,7 @@ export function drawPace(pace, view) {
       h(
         "tr",
         {},
-        ["Pieces", "Best run", "This run", "Lead"].map((name) => h("th", {}, name)),
+        ["Pieces", pace.record ? "Old best" : "Best run", "This run", "Lead"].map((name) => h("th", {}, name)),
       ),
       rows.map(({ pieces, best_ms: best, time_ms: time, best_segment: gold }) =>
         h(

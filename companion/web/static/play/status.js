@@ -71,9 +71,8 @@ function instruction(table) {
   if (view.phase === "finished") {
     const marks = view.result.marks.length > 0 && `Marked: ${view.result.marks.join(", ")}.`;
     const doubt = doubtText(view.result);
-    return [pace?.record && "A new best!", doubt && `The time is an estimate, good to ${doubt}.`, marks, next]
-      .filter(Boolean)
-      .join(" ");
+    const best = pace?.record && (view.players.length > 1 ? `A new best for ${pace.player}!` : "A new best!");
+    return [best, doubt && `The time is an estimate, good to ${doubt}.`, marks, next].filter(Boolean).join(" ");
   }
   if (view.paused) return `${view.instruction} Press Resume to go on.`;
   if (view.phase !== "playing" && live.frame.sim && !view.ready && live.state.trays.every((tray) => !tray.problem)) {

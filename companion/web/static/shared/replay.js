@@ -6,8 +6,11 @@ import { Shapes } from "./shapes.js";
 const LONGEST_WAIT_MS = 900;
 const SPEED = 3;
 
-/** @param {string} id */
-export async function openReplay(id) {
+/** @param {Server.Result} result */
+const standing = ({ scores, winners }) => JSON.stringify([scores, [...winners].sort()]);
+
+/** @param {string} id @param {Server.Result} recorded What the records say of the game. @param {string} scoresLine */
+export async function openReplay(id, recorded, scoresLine) {
   /** @type {Server.Replay | null} */
   const game = await request(`/api/games/${id}/replay`);
   if (!game?.steps.length) return;
@@ -33,7 +36,10 @@ export async function openReplay(id) {
     { class: "replayed" },
     drawings.map((drawing) => drawing.element),
   );
-  openDialog("Replay").append(boards, h("div", { class: "row" }, toggle, slider, download), caption, scores);
+  const dialog = openDialog("Replay");
+  if (standing(steps[steps.length - 1].view.result) !== standing(recorded))
+    dialog.append(h("p", { class: "notice" }, `This is the game as it was played. The records now say: ${scoresLine}`));
+  dialog.append(boards, h("div", { class: "row" }, toggle, slider, download), caption, scores);
   let timer = 0;
   play(true);
 
@@ -44,7 +50,8 @@ export async function openReplay(id) {
     const [step, next] = steps.slice(Number(slider.value));
     draw(step);
     const goesOn = running && next && slider.closest("dialog[open]");
-    timer = goesOn ? setTimeout(advance, Math.min((next.t_ms - step.t_ms) / SPEED, LONGEST_WAIT_MS)) : 0;
+    const waitMs = goesOn && next.t_ms >= step.t_ms ? (next.t_ms - step.t_ms) / SPEED : Infinity; // or a new round
+    timer = goesOn ? setTimeout(advance, Math.min(waitMs, LONGEST_WAIT_MS)) : 0;
     toggle.textContent = timer ? "Pause" : "Play";
   }
 
