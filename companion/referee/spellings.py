@@ -33,7 +33,9 @@ def check_spellings(
     """Query names that differ only in accents or punctuation, and near misses unless they `seem_two` players."""
     for pair in _alike(list(first_rows)[:MAX_COMPARED]):
         one, other = sorted(pair, key=first_rows.__getitem__)
-        if not (one in declared and other in declared) and (_bare(one) == _bare(other) or not seem_two(one, other)):
+        if not (one in declared and other in declared) and (
+            bare_name(one) == bare_name(other) or not seem_two(one, other)
+        ):
             raise InputError(
                 f"row {first_rows[other]}: is {other} the same player as {one} in row {first_rows[one]}? "
                 f"If so, spell the name one way; if not, {advice}"
@@ -46,7 +48,7 @@ def as_read(name: str) -> str:
     return unicodedata.normalize("NFKC", plain).casefold().strip()
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     """Without accents, spaces and punctuation."""
     parts = unicodedata.normalize("NFKD", as_read(name[:MAX_NAME]))
     return "".join(it for it in parts if not unicodedata.combining(it) and unicodedata.category(it)[0] not in "PZ")
@@ -61,7 +63,7 @@ def _alike(names: Collection[str]) -> Iterator[tuple[str, str]]:
     """Pairs that are at most one slip apart, or a name and its beginning. An index spares comparing all with all."""
     earlier: defaultdict[str, list[str]] = defaultdict(list)
     for name in names:
-        forms, initials = _with_one_slip(_bare(name)), _initials(name)
+        forms, initials = _with_one_slip(bare_name(name)), _initials(name)
         for other in dict.fromkeys(other for form in forms for other in earlier[form]):
             if not initials or _initials(other) in ([], initials):
                 yield other, name

@@ -73,6 +73,9 @@ def test_common_headings_are_understood(headings):
         ("Name,Time,Watch/ Bo,14:30,6:12", "--column Watch=time", {"column": ("Watch=time",)}, ("Bo", 372, None)),
         ("Name,Time,Watch/ Bo,14:30,372", "--column Watch=time", {"column": ("Watch=time",)}, ("Bo", 372, None)),
         ("Name,Time,Datum/ Bo,90,1 May 2025", "--column Datum=date", {"column": ("Datum=date",)}, ("Bo", 90, "05-01")),
+        ("Name,Time,Score/ Bo,14:30,6:12", "--column Score=time", {"column": ("Score=time",)}, ("Bo", 372, None)),
+        ("Name,Time,Try 2/ Bo,90,80", '"Try 2=ignore"', {"column": ("Try 2=ignore",)}, ("Bo", 90, None)),
+        ("Name,Time/ Zoë,90/ Zoe,91", "--name Zoe=Zoë", {"name": ("Zoe=Zoë",)}, ("Zoë", 91, None)),
         ("Name,Time,Penalty/ Bo,90,5", "Penalty=ignore", {"column": ("penalty=ignore",)}, ("Bo", 90, None)),
         ("Name,Time,Note/ Bo,90,gave up", "Note=ignore", {"column": ("Note=ignore",)}, ("Bo", 90, None)),
         ("Name,Time,Score/ Bo,2:00,17", "--game", {"game": "Countdown"}, ("Bo", 17, None)),
@@ -112,6 +115,10 @@ def test_a_doubt_names_the_option_that_settles_it(text, option, choices, last):
 def test_a_bad_row_is_named(rows, message):
     with pytest.raises(InputError, match=message):
         runs(f"Name,Time (s),Note/ {rows}")
+
+
+def test_a_weekday_and_a_time_of_day_are_left_out_where_the_headings_are_clear():
+    assert runs("Day,Date,Time of day,Name,Time/ Sat,2025-03-01,14:30,Ann,6:12") == [("Ann", 372, "03-01")]
 
 
 def test_a_heading_gives_the_unit():

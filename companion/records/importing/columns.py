@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import get_args
 
 from companion.games import all_games, game_named
@@ -35,6 +36,10 @@ def result_of(game: type[Game]) -> str:
     return "time" if is_timed(game) else "score"
 
 
+def _mostly(cells: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+
+
 def chosen_meanings(proposal: Proposal, tables: list[Table]) -> dict[str, str]:
     chosen = {name.casefold(): it.casefold() for name, it in pairs(proposal.choices.column, "--column HEADING=MEANING")}
     names = {name.casefold(): name for table in tables for name in table.columns}
@@ -59,6 +64,10 @@ class Columns:
         }
         self.places: dict[str, int] = {}
         cells = [table.cells(place)[:SAMPLE] for place in range(len(table.columns))]
+        self._has_dates = any(
+            meaning_of(name) == "date" and _mostly(it, DATE.match)
+            for name, it in zip(table.columns, cells, strict=True)
+        )
         for place, name in enumerate(table.columns):
             self._assign(place, name, cells[place])
         self.are_enough = self._check_enough()
@@ -72,16 +81,22 @@ class Columns:
     def _ask(self, text: str, choice: str, *answers: str) -> None:
         self._proposal.ask(Doubt(text, choice, *answers), self._table.name and f"sheet {self._table.name}")
 
+    def _guess(self, name: str, cells: list[str]) -> str | None:
+        meaning = meaning_of(name) if cells else None
+        if meaning in ("score", "result"):
+            is_time = _mostly(cells, TIME.fullmatch) or (meaning == "result" and is_timed(self.game))
+            meaning = "time" if is_time else "score"
+        if meaning == "game" and all(cell.isdecimal() for cell in cells):  # it numbers the games
+            return None
+        if meaning == "date" and self._has_dates and not any(map(DATE.match, cells)):  # such as the day of the week
+            return None
+        return None if meaning in self._chosen.values() else meaning
+
     def _assign(self, place: int, name: str, cells: list[str]) -> None:
-        meaning = self._chosen.get(place) or meaning_of(name)
-        meaning = result_of(self.game) if meaning == "result" else meaning
-        if meaning in (None, "ignore") or not (cells or place in self._chosen):
+        meaning = self._chosen.get(place) or self._guess(name, cells)
+        if meaning is None or meaning == "ignore":
             return
-        if place not in self._chosen and meaning in self._chosen.values():
-            return
-        if meaning == "game" and place not in self._chosen and all(it.isdecimal() for it in cells):
-            return  # it numbers the games
-        if (first := self.places.setdefault(str(meaning), place)) != place:
+        if (first := self.places.setdefault(meaning, place)) != place:
             both = self._table.columns[first], name
             answers = (f"{it}={'ignore' if place in self._chosen else meaning}" for it in both)
             self._ask(f"the columns {both[0]} and {both[1]} may each hold the {meaning}", "column", *answers)
@@ -91,7 +106,7 @@ class Columns:
         if "player" not in places or choices.player:
             self._proposal.taken["player"] = choices.player
         if not (has_player := "player" in places or bool(choices.player)):
-            self._ask("no heading names the player, so whose runs are these?", "player", "NAME")
+            self._ask("no column names the player, so whose runs are these?", "player", "NAME")
         if "game" not in places:
             self._proposal.taken["game"] = self.game.name
             if "score" in places and not (self._game_is_named or "time" in self._chosen.values()):
@@ -102,18 +117,18 @@ class Columns:
             places.pop("score" if result == "time" else "time", None)
         if not places.keys() & {"time", "score"}:
             headings = ", ".join(self._table.columns)
-            self._ask(f"no heading names the {result}; the columns are {headings}", "column", f"HEADING={result}")
+            self._ask(
+                f"no column is known to hold the {result}; the columns are {headings}", "column", f"HEADING={result}"
+            )
             return False
         return has_player
 
     def _check_harmless(self, name: str, cells: list[str]) -> None:
-        def mostly(test: Callable[[str], object]) -> bool:
-            return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
-
+        mostly, words = partial(_mostly, cells), words_of(name).casefold()
         times = self._table.cells(self.places["time"]) if "time" in self.places else []
         may_be_clock = bool(times) and all(map(TIME_OF_DAY.fullmatch, times))
         likeness = {
-            "date": "date" not in self.places and mostly(DATE.match),
+            "date": "date" not in self.places and (mostly(DATE.match) or "date" in words.split()),
             "game": "game" not in self.places and not self._game_is_named and mostly(game_called),
             "time": "time" not in self._chosen.values()
             and is_timed(self.game)
@@ -123,5 +138,5 @@ class Columns:
         if meaning := next((meaning for meaning, alike in likeness.items() if alike), None):
             text = f"the column {name} may hold the {meaning}, as it has {cells[0][:40]}"
             self._ask(text, "column", f"{name}={meaning}", f"{name}=ignore")
-        elif WEIGHTY.search(words_of(name).casefold()) or any(map(GIVEN_UP.fullmatch, cells)):
+        elif WEIGHTY.search(words) or any(map(GIVEN_UP.fullmatch, cells)):
             self._ask(f"the column {name} might change a result, and cannot be read", "column", f"{name}=ignore")

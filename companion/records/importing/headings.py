@@ -11,13 +11,14 @@ MEANINGS = {
     "score": r"scores?|points|pieces( seated| placed)?",
     "date": r"when|day|timestamp|date( played| of play| and time| ?time)?|(play|game) date|played( at| on)?",
     "game": r"game( name| played| type)?|mode",
+    "ignore": r"time of day|(start|clock)( time)?|end time|started( at)?",
     "result": r"results?",  # a time or a score, as the game has it
 }
 UNIT_WORDS = re.compile(rf"(^| in | )({'|'.join(UNITS)}|mm)\b")
 # Leaving out a column with one of these words might change whose run it is, its result or its day.
 WEIGHTY = re.compile(
     r"\b(penalt\w+|handicaps?|hints?|dnf|dq|finished|completed?|solved|status|valid|counts|struck|units?"
-    r"|surname|last name|boards?|puzzle|year|month)\b"
+    r"|surname|last name|boards?|puzzle|year|month|times?|results?|scores?|(attempt|try|run|round) ?\d+)\b"
 )
 
 

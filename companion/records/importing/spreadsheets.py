@@ -17,7 +17,7 @@ from companion.records.imports import IncomingGame, IncomingRun
 from companion.records.typed import DateColumn, Doubt, ScoreColumn
 from companion.referee.log_rows import from_text
 from companion.referee.sheets import DITTOS, check_minutes_are_not_hours, column_meant
-from companion.referee.spellings import as_read
+from companion.referee.spellings import as_read, bare_name
 from hardware.errors import InputError
 from hardware.model.board import Board, BoardKind
 
@@ -42,9 +42,12 @@ class Spreadsheet:
         self._dates = DateColumn(self._cells.get("date", []), self._choices.dates)
         self._date, self._game = cache(self._dates.date), cache(self._game_in)
         self._last_dated = max((n for n, cells in table.rows if "date" in places and cells[places["date"]]), default=0)
+        self._spelt_so: set[str] = set(proposal.renamed)
         self._above: dict[str, str] = {}
         if "time" in places:
             proposal.taken["unit"] = self._scores.unit
+        if self._choices.undated:
+            proposal.taken["undated"] = self._choices.undated
         if self._dates.has_order:
             proposal.taken["dates"] = self._dates.order
 
@@ -59,6 +62,7 @@ class Spreadsheet:
                 # Beside a column of games, one column may hold both times and scores.
                 result = cells.get(result_of(game), cells.get("time") or cells.get("score", ""))
                 if result.casefold() == "join":
+                    self._spelt_so.add(as_read(name))
                     raise LeftOut("it only names a player")
                 result = result.removesuffix("+") if self._is_cstimer else result  # the penalty is added already
                 score = self._scores.score(result, game, self._boards[game.board_kind])
@@ -70,6 +74,17 @@ class Spreadsheet:
                 if undated_id:
                     proposal.undated_ids[len(proposal.games)] = undated_id
                 proposal.games.append(IncomingGame(game_id, game.name, played_at, [run]))
+        self._check_names()
+
+    def _check_names(self) -> None:
+        """Query names that differ only in accents, spaces or punctuation."""
+        first: dict[str, str] = {}
+        for name in self._proposal.players:
+            other = first.setdefault(bare_name(name) or name, name)
+            if other != name and not {as_read(name), as_read(other)} & self._spelt_so:
+                self._proposal.ask(
+                    Doubt(f"is {name} the same player as {other}?", "name", f"{name}={other}", f"{name}={name}")
+                )
 
     def _check_columns(self) -> None:
         table, places, player = self._table, self._columns.places, self._choices.player
@@ -110,7 +125,7 @@ class Spreadsheet:
         if (is_summary := SUMMARY.fullmatch(label)) or label in self._extremes:
             if as_read(label) in self._proposal.renamed and name:
                 return name
-            if not is_summary or (name and cells.get("date")):
+            if not is_summary or (name and "date" in cells and row[self._columns.places["date"]]):
                 raise Doubt(f"{label} may be a player, or sum up other rows", "name", f"{label}={label}", f"{label}=")
             raise LeftOut(f"{label} sums up other rows")
         return name or self._choices.player or ""
@@ -131,7 +146,7 @@ class Spreadsheet:
     def _date_of(self, number: int, cell: str) -> datetime | None:
         if cell and not (self._is_cstimer and cell == "N/A"):
             return self._date(cell)
-        self._proposal.taken["undated"] = self._choices.undated or "today"
+        self._proposal.taken.setdefault("undated", "today")
         if not cell and self._above["date"] and number < self._last_dated and not self._choices.undated:
             self._proposal.taken["undated"] = None
             raise Doubt("it has no date, between rows that have one", "undated", "above", "today")

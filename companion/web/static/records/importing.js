@@ -52,7 +52,7 @@ export function openImport(page) {
     /** @type {Proposal} */
     const proposal = reply.value;
     const [fresh, doubts] = [proposal.runs - proposal.known, proposal.doubts.length];
-    show(shown, proposalSections(proposal, { games: page.games, players: players.id, choices, choose }));
+    show(shown, proposalSections(proposal, { games: page.games, players: players.id, choose }));
     add.textContent = doubts ? "Answer the questions first" : fresh ? `Add ${plural(fresh, "run")}` : "Nothing new";
     add.disabled = doubts > 0 || fresh === 0;
     add.hidden = false;

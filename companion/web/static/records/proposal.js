@@ -20,7 +20,6 @@ import { button, dayText, h, plural, scoreText, select, sentence } from "../shar
  * @typedef {object} Form
  * @property {import("./types.js").Games} games
  * @property {string} players The id of a list of the household's names.
- * @property {Record<string, any>} choices
  * @property {(choice: string, value: string | string[]) => void} choose
  */
 /** @typedef {import("../shared/dom.js").Child} Child */
@@ -69,7 +68,7 @@ function field(attributes, onchange) {
 /** @param {Proposal} proposal @param {Form} form */
 export function proposalSections(proposal, form) {
   const { sheets, columns, names, left_out: leftOut, rows_left_out: leftOutCount } = proposal;
-  const taken = Object.entries({ ...proposal.taken, ...(form.choices.player && { player: form.choices.player }) });
+  const taken = Object.entries(proposal.taken);
   /** @param {number} count */
   const more = (count) => count > 0 && h("p", { class: "soft" }, `And ${count} more.`);
   return [
@@ -129,7 +128,7 @@ function questions({ doubts, taken }, form) {
 /** @param {string} choice @param {string} answer */
 function answerText(choice, answer) {
   const [, subject, meant] = answer.match(/(.*)=(.*)/) ?? [];
-  if (choice === "name") return meant ? "A player" : "Leave it out";
+  if (choice === "name") return meant === subject ? `Keep ${subject}` : meant ? `It is ${meant}` : "Leave it out";
   if (choice === "column") return meant === "ignore" ? `Leave ${subject} out` : `“${subject}” is the ${meant}`;
   return ANSWERS[choice]?.[answer] ?? answer;
 }
