@@ -8,6 +8,7 @@ import json
 from collections import Counter, defaultdict
 from datetime import datetime
 from hashlib import sha256
+from itertools import islice
 from pathlib import PurePath
 
 from companion.games.core.words import plural
@@ -47,7 +48,7 @@ def settle_ids(proposal: Proposal, title: str, store: Games) -> None:
     query = "SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM games)"
     old = {key for (key,) in store.db.execute(query, (json.dumps(list(others.values())),))}
     if old:  # they came in before there were lists, and nothing says from which file
-        is_clear = next(iter(others.values())) in old or 2 * len(old) > len(others)
+        is_clear = old.issuperset(islice(others.values(), 2)) or 2 * len(old) >= len(others)
         old = old if _are_same(proposal, len(old), True if is_clear else None) else set()
     for place, key in ids.items():
         if key in old:
