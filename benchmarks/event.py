@@ -22,7 +22,7 @@ from random import Random
 from msgspec.structs import replace
 
 from companion.event import broker
-from companion.event.commands import obey
+from companion.event.commands import DECODER, obey
 from companion.event.exports import export
 from companion.event.messages import account
 from companion.event.session import EventSession
@@ -34,7 +34,7 @@ from companion.service.advice import Advice
 from companion.service.controls import Controls
 from companion.service.table import Table
 from companion.service.timeline import Clocks, Timeline
-from companion.workers import InlineWorker, thread_worker
+from companion.workers import thread_worker
 from hardware.model.pajaggle.builtin import builtin_board
 
 OFFSET_MS, DRIFT = 30 * 86_400_000, 100e-6
@@ -82,16 +82,21 @@ class Relays:
         writer.close()  # what is still on its way is lost
 
 
+def played_here(store):
+    rows = store.db.execute("SELECT id FROM games WHERE over").fetchall()
+    return [store.load(game_id).summary for (game_id,) in rows]
+
+
 class Pi:
     def __init__(self, folder, membership, board, rng):
         self.offset_ms, self.drift = rng.uniform(0, OFFSET_MS), rng.uniform(-DRIFT, DRIFT)
-        self.writer, self.worker = RecordWriter(Store(None), InlineWorker()), thread_worker()
+        folder.mkdir(exist_ok=True)
+        self.writer = RecordWriter(Store(folder / "records.sqlite3"), thread_worker())
         self.table = Table(board, [], self.writer, Timeline(Clocks(self.now_ms, lambda: True)), rng, False)
         self.controls = Controls(self.table, Advice(self.table))
         if self.table.game.on_stopwatch and not self.table.under_way:
             self.table.choose(usual_setup("time"))  # by tapping
-        folder.mkdir(exist_ok=True)
-        self.session = EventSession(self.table, self.writer, self.worker, self.now_ms, folder, membership)
+        self.session = EventSession(self.table, self.writer, self.now_ms, folder, membership)
 
     def now_ms(self):
         return self.offset_ms + true_ms() * (1 + self.drift)
@@ -104,7 +109,8 @@ class Pi:
         )
 
     def do(self, command, **fields):
-        obey(self.session, json.dumps({"do": command, **fields}).encode())
+        obey(self.session, DECODER.decode(json.dumps({"do": command, **fields}))).result()
+        self.session.poll()
 
     def seat(self, pieces):
         game = self.table.game
@@ -114,7 +120,6 @@ class Pi:
     def close(self):
         self.session.close()
         self.writer.close()
-        self.worker.shutdown()
 
 
 class Hall:
@@ -215,9 +220,9 @@ def measure(count=50, seed=1):
         shown = Counter(
             (number, game.id, game.result.pieces)
             for number, pi in enumerate(hall.tables, 1)
-            for game in pi.writer.recent
+            for game in pi.writer.ask(played_here).result()
         )
-        rows = json.loads(export(hall.chief.session.path, "json"))["runs"]
+        rows = json.loads(hall.chief.writer.ask(lambda store: export(store, "json")).result())["runs"]
         held = Counter((row["table"], row["id"].partition("-")[2], row["pieces"]) for row in rows)
     return {
         "tables": count,

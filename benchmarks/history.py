@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
@@ -17,17 +16,16 @@ from urllib.request import Request, urlopen
 
 import click
 
-from companion.event import knockout, messages
+from companion.event import knockout
 from companion.event.bracket import MAX_SEEDS
-from companion.event.entrants import MAX_ENTRANTS
-from companion.event.event import MAX_RUNS, Event, Head, Terms
-from companion.event.places import store_path
-from companion.event.store import EventStore
+from companion.event.event import MAX_RUNS, Event, Head
 from companion.games.core.coach import Find
 from companion.games.core.moves import Move
 from companion.games.core.setup import Setup, players_named
 from companion.games.core.view import Result
+from companion.records.guests import MAX_ENTRANTS, Terms
 from companion.records.record import Record, Summary
+from companion.records.reports import RunReport
 from companion.records.runs import PlayerRun, RunKind, splits_of
 from companion.records.store import Store, records_path
 from hardware.model.pajaggle.builtin import builtin_board
@@ -38,13 +36,13 @@ PATHS = (
     "api/state",
     "records",
     "api/records/kinds",
-    "api/records/leaderboard?kind=1",
-    f"api/records/leaderboard?kind=1&since={int(time.time()) - 30 * 86400}",
-    "api/records/profile?kind=1&player=P0",
+    "api/records/leaderboard?board=1",
+    f"api/records/leaderboard?board=1&since={int(time.time()) - 30 * 86400}",
+    "api/records/profile?kind=1&player=1",
     "api/records/runs",
-    "api/records/runs?kind=1&player=P0&show=best",
+    "api/records/runs?kind=1&player=1&show=best",
     "api/records/players",
-    "api/records/players?player=77",
+    "api/records/players?name=77",
     "api/records/handicaps?player=P0&player=P1",
     "api/games/0/replay",
     "api/games/0/log.csv",
@@ -80,13 +78,14 @@ def fill_event(folder, results):
     board, rng, terms = builtin_board(), Random(0), Terms()
     alike = {"revision": 1, "event": "e", "heat": None, "rules": terms.rules, "over": True, "source": "sensed"}
     alike |= {"marks": (), "layout": board.layout_key, "board": board.name, "played_at": datetime.now(UTC).isoformat()}
-    with ThreadPoolExecutor(1) as worker, closing(EventStore(store_path(folder, simulated=False), worker)) as store:
+    with closing(Store(records_path(folder, simulated=False))) as store, store.db:
         event = Event(store, Head("e", terms))
         for number in range(results):
             score = {"pieces": rng.randint(5, 61), "time_ms": rng.randint(100_000, 120_000), "pajiggles": 1}
             player = f"P{number * MAX_ENTRANTS // MAX_RUNS}"
-            event.take(1 + number % 50, messages.RunReport(id=f"{number:x}", player=player, **alike, **score))
-        knockout.draw(event, knockout.candidates(event)[:MAX_SEEDS])
+            report = RunReport(id=f"e{number:x}", player=player, **alike, **score)
+            event.runs.store(1 + number % 50, report, event.entrants.enter(player).player)
+        knockout.draw(event, [it.number for it in knockout.candidates(event)[:MAX_SEEDS]])
 
 
 def timed(url, body=None):
@@ -120,7 +119,9 @@ def measure(games, players, rows):
                 times["strike a run"] = [timed(url + "api/records/runs", json.dumps(it).encode()) for it in strikes]
                 times[f"import {rows} rows"] = [timed(url + "api/records/import", spreadsheet(rows))]
                 with closing(Store(records_path(Path(folder), simulated=False))) as store:
-                    assert store.db.execute("SELECT count(*) FROM runs").fetchone() == (games - REPEATS + rows,)
+                    assert store.db.execute("SELECT count(*) FROM runs WHERE event IS NULL").fetchone() == (
+                        games - REPEATS + rows,
+                    )
                 return times
             finally:
                 service.terminate()

@@ -70,7 +70,7 @@ class Day:
             await self.run_to(world.dump(self.now_ms) + SETTLE_MS)
             await session.post("/api/command", json={"do": "start"})
             await self.run_to(fill_briskly(world, self.now_ms + LEAD_IN_MS))
-            await session.get("/api/records/profile?kind=1&player=Player")
+            await session.get("/api/records/profile?kind=1&player=1")
             watching.cancel()
         world.truth.clear()  # the simulator's own diary
         return self.rig.service.view.result.finished

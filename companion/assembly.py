@@ -52,7 +52,8 @@ def assemble(board: Board, settings: Settings, platform: Platform) -> Service:
     voice: Device[tuple[str, int]] = Device("voice", REMEDIES["voice"], Voice, platform.make_worker())
     wired = (timer if panel.timer else None, buzzer if panel.buzzer else None, voice if panel.voice else None)
     outputs = Outputs(layout, settings.leds, strips, *wired)
-    writer = RecordWriter(platform.store, platform.make_worker())
+    store = platform.store
+    writer = store.shared() if isinstance(store, RecordWriter) else RecordWriter(store, platform.make_worker())
     table = Table(board, trays, writer, Timeline(platform.clocks), platform.rng, platform.simulated)
     service = Service(table, outputs, writer, pico_connections, platform.make_worker(), platform.power_off)
     opponent = Opponent(table, platform.make_thinker, platform.rng)

@@ -90,10 +90,12 @@ class BoardStore:
         """It can be brought back. If it was in use, the built-in board takes its place."""
         self._change(file, self.board(file), deleted=True)
 
-    def bring_back(self, file: str) -> None:
+    def bring_back(self, file: str) -> Board:
+        """Give the board, whose name gets a number if another has taken it meanwhile."""
         if (board := self.deleted().get(file)) is None:
             raise InputError("That board is no longer among the deleted ones.")
-        self._change(file, self.with_free_name(board))
+        self._change(file, board := self.with_free_name(board))
+        return board
 
     def _change(self, file: str, board: Board, deleted: bool = False) -> str:
         earlier = self.files()[file]

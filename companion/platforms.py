@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from companion import computer
 from companion.records.store import Store
+from companion.records.writer import RecordWriter
 from companion.service.calibration.store import CalibrationStore
 from companion.service.camera_choice import CameraChoice
 from companion.service.inputs.camera import Camera, ChosenCamera
@@ -26,7 +27,7 @@ class Platform(NamedTuple):
     clocks: Clocks
     make_worker: MakeWorker
     make_thinker: MakeWorker
-    store: Store
+    store: Store | RecordWriter  # a writer, if other tables have the records open
     calibrations: CalibrationStore
     rng: Random
     simulated: bool
@@ -48,7 +49,7 @@ def real_camera(choice: CameraChoice) -> ChosenCamera:
 
 
 def real_platform(
-    board: Board, settings: Settings, folder: Path, store: Store, camera: ChosenCamera | None = None
+    board: Board, settings: Settings, folder: Path, store: Store | RecordWriter, camera: ChosenCamera | None = None
 ) -> Platform:
     return Platform(
         buses=PiBuses(settings.panel.gpio, folder),

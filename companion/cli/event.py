@@ -88,11 +88,12 @@ def leave() -> None:
 def export(kind: "ExportFormat", output: Path, earlier: int, simulated: bool) -> None:
     """Write the results of the latest event that this computer hosted."""
     from companion.event.exports import export
-    from companion.event.places import store_path
+    from companion.records.store import reading, records_path
     from companion.settings import data_folder
     from hardware.files import replacing
 
-    content = export(store_path(data_folder(), simulated), kind, earlier)
+    with reading(records_path(data_folder(), simulated)) as games:
+        content = export(games, kind, earlier)
     with replacing(output) as file:
         file.write(content)
 

@@ -16,6 +16,7 @@ from companion.families import family_of
 from companion.platforms import real_camera, real_platform, system_clocks
 from companion.records.lock import sole_instance
 from companion.records.store import Store, records_path
+from companion.records.writer import RecordWriter
 from companion.running import Companion, Simulator, Starter
 from companion.service.calibration.store import CalibrationStore
 from companion.service.camera_choice import SIMULATED_CAMERA, VIDEO, CameraChoices
@@ -42,6 +43,7 @@ class ServiceBuilder:
         self.cameras.simulated = SIMULATED_CAMERA if options.tray == "camera" else None
         self._locked: set[bool] = set()
         self._first_store: Store | None = None  # kept open, since only the first opening reports a repair
+        self._writers: dict[bool, RecordWriter] = {}  # an event's phones keep one open while the board changes
         # Kept, so that a simulated board is the same one when the players come back to it.
         self._seed = secrets.randbits(32)
         self._simulated_calibrations: dict[str, CalibrationStore] = {}
@@ -70,7 +72,9 @@ class ServiceBuilder:
 
         return partial(self._simulated, playable(board, hall=self._options.tray != "reed"))
 
-    def _open_store(self, simulated: bool) -> Store:
+    def _open_store(self, simulated: bool) -> Store | RecordWriter:
+        if (writer := self._writers.get(simulated)) and writer.is_open:
+            return writer
         store, self._first_store = self._first_store, None
         return store or Store(None if self._options.coupon else records_path(self._folder, simulated))
 
@@ -92,6 +96,7 @@ class ServiceBuilder:
             camera = ChosenCamera(choice, open_video) if choice.id == VIDEO else real_camera(choice)
         platform = real_platform(board, self._settings, self._folder, self._open_store(simulated=False), camera)
         service = assemble(board, self._settings, platform)
+        self._writers[False] = service.writer
         if self._options.coupon:
             service.pollers.append(partial(_start_coupon_test, service))
         return service, None
@@ -113,6 +118,7 @@ class ServiceBuilder:
             make_worker=thread_worker,
         )
         rig.service.closers.append(rig.unplug)
+        self._writers[True] = rig.service.writer
         return rig.service, simulation.live(rig)
 
 

@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 @click.option("--player", help="Only this player's runs.")
 @click.option("--category", help='Only runs of this category, such as "clean" or "tapped".')
 @click.option("--simulated", is_flag=True, help="The simulated records, in place of the real ones.")
-def export(kind: "ExportFormat", output: Path, player: str | None, category: str | None, simulated: bool) -> None:
+@click.option(
+    "--all", "guests", is_flag=True, help="The runs of events' guests too, with a column that names the event."
+)
+def export(
+    kind: "ExportFormat", output: Path, player: str | None, category: str | None, simulated: bool, guests: bool
+) -> None:
     """Write the records as CSV, JSON or LiveSplit splits."""
     from companion.records import exports
     from companion.records.store import reading, records_path
@@ -25,7 +30,7 @@ def export(kind: "ExportFormat", output: Path, player: str | None, category: str
     from hardware.files import replacing
 
     with reading(records_path(data_folder(), simulated)) as store:
-        content = exports.export(store, kind, player, category)
+        content = exports.export(store, kind, exports.Wanted(player, category, guests))
     with replacing(output) as file:
         file.write(content)
 

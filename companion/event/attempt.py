@@ -1,19 +1,13 @@
 """One player's go at a table, and the result that its game amounts to."""
 
-from hashlib import sha256
-
 from msgspec import Struct
+from msgspec.structs import replace
 
-from companion.event.messages import Rules, RunReport
 from companion.games.core.setup import MAX_NAME, Setup, players_named
-from companion.records.record import Source
-from companion.records.runs import any_layout
+from companion.records.record import CHALLENGER, Source
+from companion.records.reports import Rules, RunReport
 from companion.referee.match import Match
 from companion.service.choices import Choices
-
-# The table's own records know every player of an event by this name. So no Pi keeps a list of strangers, its voice
-# never speaks a name that the host would hide, and the pace to beat is the table's best.
-CHALLENGER = "Challenger"
 
 
 class Attempt(Struct, frozen=True):
@@ -36,13 +30,10 @@ class Attempt(Struct, frozen=True):
         marks = match.result().seat_marks[0]
         return marks is not None and (self.demonstration or "demo" not in marks)
 
-    def result(self, match: Match, player: str, ticket: int | None) -> RunReport:
-        """With the revision that was last reported."""
+    def result(self, match: Match, player: str, ticket: int | None, again: bool) -> RunReport:
+        """The run as it stands, under the revision that was last reported."""
         outcome, board = match.result(), match.board
         pieces, time_ms = self._score(match)
-        layout, board_name = board.layout_key, board.name[:MAX_NAME]
-        if match.game.on_stopwatch:  # which needs no map, so every board of this size is alike
-            layout, board_name = sha256(any_layout(board).encode()).hexdigest(), f"{len(board.pieces)} pieces"
         return RunReport(
             id=self.game_id,
             revision=self.reported.revision if self.reported else 0,
@@ -56,10 +47,12 @@ class Attempt(Struct, frozen=True):
             pajiggles=outcome.pajiggles,
             source=self.source,
             marks=tuple(outcome.marks),
-            layout=layout,
-            board=board_name,
+            layout=board.layout_key,
+            board=f"{len(board.pieces)} pieces" if match.game.on_stopwatch else board.name[:MAX_NAME],
             played_at=self.played_at,
             ticket=ticket,
+            again=again,
+            full=len(match.game.slots),
         )
 
     def _score(self, match: Match) -> tuple[int, int]:
@@ -76,7 +69,6 @@ class Attempt(Struct, frozen=True):
 
 def setup_for(rules: Rules, choices: Choices) -> Setup:
     """The event's game, with the table's own choice of input and its retired sockets."""
-    house_rules = {"seconds": rules.seconds} if rules.game == "countdown" else {}
     current = choices.current
     inputs = (current if current.game in ("time", "countdown") else choices.last(rules.game)).inputs
-    return Setup(rules.game, players_named([CHALLENGER]), dict(house_rules), inputs, current.retired)
+    return replace(rules.setup(), players=players_named([CHALLENGER]), inputs=inputs, retired=current.retired)

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from companion.event.standings import EventRun, kind_of
+from companion.records.event_runs import EventRun, LeaderboardKind
 
 MAX_SEEDS = 128
 NOBODY = 0
+KindOf = Callable[[EventRun], LeaderboardKind]
 BoutState = Literal["later", "to play", "tied", "doubtful", "won", "bye", "ruled", "no-show"]
 
 
@@ -45,7 +46,7 @@ class Bout(NamedTuple):
         return [side for side, run in zip(self.sides, self.runs, strict=True) if waiting and side and (both or not run)]
 
 
-def rounds_of(draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], together: bool) -> list[list[Bout]]:
+def rounds_of(draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], kind_of: KindOf) -> list[list[Bout]]:
     """`runs_in` gives an entrant's runs in a bout, the earliest first."""
     field: list[int | None] = [
         draw.seeds[seed] if seed < len(draw.seeds) else NOBODY for seed in _order(len(draw.seeds))
@@ -59,9 +60,9 @@ def rounds_of(draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], tog
             if one is not None and other is not None:
                 after = draw.replayed_after.get(bout.key, 0)
                 legs = [
-                    [it for it in runs_in(bout.key, side) if (it.result.heat or 0) > after] for side in (one, other)
+                    [it for it in runs_in(bout.key, side) if (it.report.heat or 0) > after] for side in (one, other)
                 ]
-                bout = _decided(bout, one, other, legs, draw.rulings.get(bout.key), together)
+                bout = _decided(bout, one, other, legs, draw.rulings.get(bout.key), kind_of)
             bouts.append(bout)
         rounds.append(bouts)
         field = [bout.winner for bout in bouts]
@@ -77,27 +78,27 @@ def _order(seeds: int) -> list[int]:
 
 
 def _decided(
-    bout: Bout, one: int, other: int, legs: Sequence[Sequence[EventRun]], ruling: HostRuling | None, together: bool
+    bout: Bout, one: int, other: int, legs: Sequence[Sequence[EventRun]], ruling: HostRuling | None, kind_of: KindOf
 ) -> Bout:
     if NOBODY in (one, other):
         return bout._replace(state="bye", winner=one or other)
     bout = bout._replace(state="to play")
     for leg in range(max(map(len, legs))):
         first, second = (runs[leg] if leg < len(runs) else None for runs in legs)
-        bout = bout._replace(state=_verdict(first, second, together) if first and second else "to play")
+        bout = bout._replace(state=_verdict(first, second, kind_of) if first and second else "to play")
         bout = bout._replace(runs=(first, second))
         if first and second and bout.state == "won":
-            bout = bout._replace(winner=one if first.score < second.score else other)
+            bout = bout._replace(winner=one if first.outcome.merit < second.outcome.merit else other)
         if bout.state != "tied":
             break
     return bout._replace(state="no-show" if ruling.no_show else "ruled", winner=ruling.winner) if ruling else bout
 
 
-def _verdict(first: EventRun, second: EventRun, together: bool) -> BoutState:
+def _verdict(first: EventRun, second: EventRun, kind_of: KindOf) -> BoutState:
     """Between runs of different kinds, only an unmarked one wins by itself, and only if it was sensed no worse."""
-    if first.score == second.score:
+    if first.outcome.merit == second.outcome.merit:
         return "tied"
-    better, worse = sorted((first, second), key=lambda run: run.score)
-    kind, other_kind = kind_of(better, together), kind_of(worse, together)
-    unmarked = kind.category == "clean" or kind.category == better.result.source == worse.result.source
+    better, worse = sorted((first, second), key=lambda run: run.outcome.merit)
+    kind, other_kind = kind_of(better), kind_of(worse)
+    unmarked = kind.category == "clean" or kind.category == better.report.source == worse.report.source
     return "won" if kind == other_kind or (kind[:3] == other_kind[:3] and unmarked) else "doubtful"

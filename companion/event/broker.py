@@ -13,8 +13,9 @@ from pathlib import Path
 
 from companion import computer
 from companion.event.membership import ADDRESS, FORMAT, Membership, parse_invitation, save_membership
-from companion.event.messages import DOWN, MAX_TABLES, PUBLIC, UP, account
+from companion.event.messages import DOWN, PUBLIC, UP, account
 from companion.event.places import broker_folder, secrets_folder
+from companion.records.tables import MAX_TABLES
 from hardware.errors import InputError
 from hardware.files import file_errors, read_text, replacing
 

@@ -1,37 +1,44 @@
 """What the event's pages can ask for. Each command is a JSON object whose `do` names it."""
 
 import operator
+from concurrent.futures import Future
 from functools import reduce
 from typing import Annotated, ClassVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from companion.event import knockout
 from companion.event.bracket import MAX_SEEDS, HostRuling
-from companion.event.entrants import MAX_ENTRANTS
-from companion.event.event import Terms
-from companion.event.host import SeenEvent, Who
-from companion.event.messages import tidy_name
+from companion.event.host import Host, SeenEvent, Who
 from companion.event.session import EventSession
 from companion.event.station import Station
+from companion.records.guests import MAX_ENTRANTS, Terms
+from companion.records.reports import Rules
+from companion.workers import InlineWorker
 from hardware.errors import InputError
 
 
 class EventCommand(Struct, frozen=True, kw_only=True, tag_field="do", forbid_unknown_fields=True):
-    """One request. If it says what it saw, it is dropped once that has changed, as after a second press."""
+    """One request. If it says what it saw, it is dropped once that has changed, as after a second press.
+
+    Runs and players are put right by the commands of the records, as they are at home.
+    """
 
     seen: SeenEvent | None = None
     depends_on: ClassVar[tuple[str, ...]] = ("event",)  # the parts of `seen` that matter to it
 
     def run(self, session: EventSession, station: Station) -> None:
-        """`station` is the table whose page asks."""
-        raise NotImplementedError
+        """Do the part that concerns the table whose page asks, on the referee's thread."""
 
-    def is_stale(self, session: EventSession) -> bool:
-        if self.seen is None or session.host is None:
+    def decide(self, host: Host, station: Station) -> None:
+        """Do the host's part, on the records' thread and in one transaction."""
+
+    def is_stale(self, host: Host | None) -> bool:
+        if self.seen is None or host is None:
             return False
-        return any(getattr(self.seen, part) != getattr(session.host.seen, part) for part in self.depends_on)
+        return any(getattr(self.seen, part) != getattr(host.seen, part) for part in self.depends_on)
 
 
 class SignRun(EventCommand, frozen=True, tag="sign"):
@@ -39,9 +46,10 @@ class SignRun(EventCommand, frozen=True, tag="sign"):
 
     name: str
     ticket: int
+    again: bool | None = None  # the answer to whether they have played under this name before
 
     def run(self, session: EventSession, station: Station) -> None:
-        station.sign(self.name, self.ticket)
+        station.sign(self.name, self.ticket, self.again)
 
 
 class NextPlayer(EventCommand, frozen=True, tag="next"):
@@ -78,8 +86,8 @@ class OpenEvent(EventCommand, frozen=True, tag="open"):
     terms: Terms = Terms()
     demonstration: bool = False
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().open_event(self.terms, station.table.timeline.date(), self.demonstration)
+    def decide(self, host: Host, station: Station) -> None:
+        host.open_event(_possible(self.terms, station), station.table.timeline.date(), self.demonstration)
 
 
 class ChangeTerms(EventCommand, frozen=True, tag="change"):
@@ -87,8 +95,8 @@ class ChangeTerms(EventCommand, frozen=True, tag="change"):
 
     terms: Terms
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().set_head(terms=self.terms)
+    def decide(self, host: Host, station: Station) -> None:
+        host.shown_event().set_head(terms=_possible(self.terms, station))
 
 
 class CloseEvent(EventCommand, frozen=True, tag="close"):
@@ -96,8 +104,8 @@ class CloseEvent(EventCommand, frozen=True, tag="close"):
 
     depends_on = ("event", "open")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        event = session.as_host().running()
+    def decide(self, host: Host, station: Station) -> None:
+        event = host.running()
         event.heats.check_none_is_on()
         event.set_head(open=False)
 
@@ -107,8 +115,8 @@ class ReopenEvent(EventCommand, frozen=True, tag="reopen"):
 
     event: str
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().reopen(self.event)
+    def decide(self, host: Host, station: Station) -> None:
+        host.reopen(self.event)
 
 
 class Enqueue(EventCommand, frozen=True, tag="enqueue"):
@@ -116,8 +124,8 @@ class Enqueue(EventCommand, frozen=True, tag="enqueue"):
 
     names: Annotated[list[str], Meta(max_length=MAX_ENTRANTS)]
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().enqueue(self.names)
+    def decide(self, host: Host, station: Station) -> None:
+        host.shown_event().enqueue(self.names)
 
 
 class Dequeue(EventCommand, frozen=True, tag="dequeue"):
@@ -125,8 +133,8 @@ class Dequeue(EventCommand, frozen=True, tag="dequeue"):
 
     entrant: int
 
-    def run(self, session: EventSession, station: Station) -> None:
-        event = session.as_host().shown_event()
+    def decide(self, host: Host, station: Station) -> None:
+        event = host.shown_event()
         event.set_queue(event.head.queue, without=[self.entrant])
 
 
@@ -136,61 +144,8 @@ class HideName(EventCommand, frozen=True, tag="hide"):
     entrant: int
     hidden: bool = True
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().entrants.hide(self.entrant, self.hidden)
-
-
-class RenameEntrant(EventCommand, frozen=True, tag="rename"):
-    """Give a player another name. The old one is then free for somebody else."""
-
-    entrant: int
-    name: str
-
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().entrants.rename(self.entrant, self.name)
-
-
-class MergeEntrants(EventCommand, frozen=True, tag="merge"):
-    """This player is the same person as the one called `into`."""
-
-    entrant: int
-    into: str
-
-    def run(self, session: EventSession, station: Station) -> None:
-        event = session.as_host().shown_event()
-        if (into := event.find(tidy_name(self.into))) is None:
-            raise InputError(f"There is no player called {tidy_name(self.into)}.")
-        event.merge(self.entrant, into)
-
-
-class StrikeResult(EventCommand, frozen=True, tag="strike"):
-    """Strike a run out, or bring it back."""
-
-    result: str
-    struck: bool = True
-
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().strike(self.result, self.struck)
-
-
-class RecountResult(EventCommand, frozen=True, tag="recount"):
-    """Put right a count that a player mistyped."""
-
-    result: str
-    pieces: Annotated[int, Meta(ge=0, le=1000)]
-
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().recount(self.result, self.pieces)
-
-
-class MoveResult(EventCommand, frozen=True, tag="move"):
-    """Give a run to the player of this name, who may be new."""
-
-    result: str
-    name: str
-
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().shown_event().move(self.result, self.name)
+    def decide(self, host: Host, station: Station) -> None:
+        host.shown_event().entrants.hide(self.entrant, self.hidden)
 
 
 class CallHeat(EventCommand, frozen=True, tag="call"):
@@ -199,8 +154,8 @@ class CallHeat(EventCommand, frozen=True, tag="call"):
     who: Who
     depends_on = ("event", "heat")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().call(self.who)
+    def decide(self, host: Host, station: Station) -> None:
+        host.call(self.who)
 
 
 class StartHeat(EventCommand, frozen=True, tag="start"):
@@ -209,8 +164,8 @@ class StartHeat(EventCommand, frozen=True, tag="start"):
     anyway: bool = False
     depends_on = ("event", "heat", "stage")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().start(self.anyway)
+    def decide(self, host: Host, station: Station) -> None:
+        host.start(self.anyway)
 
 
 class EndHeat(EventCommand, frozen=True, tag="end"):
@@ -218,8 +173,7 @@ class EndHeat(EventCommand, frozen=True, tag="end"):
 
     depends_on = ("event", "heat", "stage")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        host = session.as_host()
+    def decide(self, host: Host, station: Station) -> None:
         host.running().end_heat(requeue=host.seen.stage != "started")
 
 
@@ -229,8 +183,8 @@ class ExcuseSeat(EventCommand, frozen=True, tag="excuse"):
     table: int
     depends_on = ("event", "heat")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        session.as_host().running().excuse([self.table])
+    def decide(self, host: Host, station: Station) -> None:
+        host.running().excuse([self.table])
 
 
 class DrawKnockout(EventCommand, frozen=True, tag="draw"):
@@ -239,8 +193,8 @@ class DrawKnockout(EventCommand, frozen=True, tag="draw"):
     entrants: Annotated[list[int], Meta(max_length=MAX_SEEDS)]
     depends_on = ("event", "draws")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        knockout.draw(session.as_host().running(), self.entrants)
+    def decide(self, host: Host, station: Station) -> None:
+        knockout.draw(host.running(), self.entrants)
 
 
 class RuleMatch(EventCommand, frozen=True, tag="rule"):
@@ -249,8 +203,8 @@ class RuleMatch(EventCommand, frozen=True, tag="rule"):
     match: str
     ruling: HostRuling | None
 
-    def run(self, session: EventSession, station: Station) -> None:
-        knockout.rule(session.as_host().shown_event(), self.match, self.ruling)
+    def decide(self, host: Host, station: Station) -> None:
+        knockout.rule(host.shown_event(), self.match, self.ruling)
 
 
 class ReplayMatch(EventCommand, frozen=True, tag="replay"):
@@ -259,21 +213,36 @@ class ReplayMatch(EventCommand, frozen=True, tag="replay"):
     match: str
     depends_on = ("event", "heat")
 
-    def run(self, session: EventSession, station: Station) -> None:
-        knockout.replay(session.as_host().shown_event(), self.match)
+    def decide(self, host: Host, station: Station) -> None:
+        knockout.replay(host.shown_event(), self.match)
 
 
 EVENT_COMMANDS = tuple(EventCommand.__subclasses__())
 DECODER: msgspec.json.Decoder[EventCommand] = msgspec.json.Decoder(reduce(operator.or_, EVENT_COMMANDS))
 
 
-def obey(session: EventSession, message: bytes, phone: int | None = None) -> bool:
-    """False if the command was stale."""
-    command = DECODER.decode(message)
-    if command.is_stale(session):
-        return False
-    command.run(session, session.station_of(phone))
-    if session.host:
-        session.host.hurry()
-    session.poll()
-    return True
+def _possible(terms: Terms, station: Station) -> Terms:
+    """The terms, if their goal can be reached. On a small board the usual goal becomes a full board."""
+    goal, pieces = terms.rules.goal, station.board_pieces
+    if goal > pieces and goal != Rules().goal:
+        raise InputError(f"The board has {pieces} pieces, so the goal can be at most that.")
+    return replace(terms, rules=replace(terms.rules, goal=min(goal, pieces)))
+
+
+def obey(session: EventSession, command: EventCommand, phone: int | None = None) -> Future[bool]:
+    """Carry a command out. The answer is False if it was stale."""
+
+    def decide(host: Host) -> bool:
+        if command.is_stale(host):
+            return False
+        with host.changing():
+            command.decide(host, station)
+        host.hurry()
+        return True
+
+    station = session.station_of(phone)
+    if type(command).decide is not EventCommand.decide:
+        return session.ask_host(decide)
+    if is_fresh := not command.is_stale(session.host):
+        command.run(session, station)
+    return InlineWorker().submit(bool, is_fresh)

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from companion.event import broker
-from companion.event.attempt import CHALLENGER
 from companion.event.membership import save_membership
 from companion.event.messages import account
+from companion.records.record import CHALLENGER
 from hardware.errors import InputError
 
 TERMS = {"title": "Demonstration", "rules": {"seconds": 30, "goal": 15}}

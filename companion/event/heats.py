@@ -1,12 +1,12 @@
 """The heats of an event: who sits at which table, and when they start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from companion.event.messages import Rules
-from companion.event.store import EventDocuments
+from companion.records.documents import Documents
+from companion.records.reports import Rules
 from hardware.errors import InputError
 
 
@@ -38,9 +38,9 @@ class EventHeat(Struct, frozen=True):
 class HeatList:
     """Every heat so far. Only the last can be on."""
 
-    def __init__(self, documents: EventDocuments) -> None:
-        self._documents = documents
-        self._heats = {it.number: it for it in documents.read("heats", EventHeat)}
+    def __init__(self, documents: Documents, event: str) -> None:
+        self._documents, self._section = documents, f"{event}/heats"
+        self._heats = {it.number: it for it in documents.read(self._section, EventHeat).values()}
 
     def __len__(self) -> int:
         return len(self._heats)
@@ -82,16 +82,9 @@ class HeatList:
 
     def excuse(self, tables: Sequence[int]) -> None:
         if heat := self.current:
-            self._change_seats(heat, lambda table, seat: replace(seat, excused=seat.excused or table in tables))
-
-    def reseat(self, gone: int, kept: int) -> None:
-        for heat in list(self._heats.values()):
-            self._change_seats(heat, lambda _, seat: replace(seat, entrant=kept) if seat.entrant == gone else seat)
-
-    def _change_seats(self, heat: EventHeat, change: Callable[[int, HeatSeat], HeatSeat]) -> None:
-        if (seats := {table: change(table, seat) for table, seat in heat.seats.items()}) != heat.seats:
-            self._put(replace(heat, seats=seats))
+            excused = {table: replace(seat, excused=True) for table, seat in heat.seats.items() if table in tables}
+            self._put(replace(heat, seats=heat.seats | excused))
 
     def _put(self, heat: EventHeat) -> None:
         self._heats[heat.number] = heat
-        self._documents.put("heats", heat.number, heat)
+        self._documents.put(self._section, heat.number, heat)

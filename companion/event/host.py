@@ -2,41 +2,40 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Literal, NamedTuple
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from companion.event import knockout, public
-from companion.event.event import Event, Head, Terms
+from companion.event.event import Event, Head
 from companion.event.heats import EventHeat, HeatSeat
 from companion.event.messages import (
     DOWN,
-    PHONE_TABLES,
     PUBLIC,
     SILENCE_MS,
     UP,
-    HeatCall,
     Message,
     Orders,
     Ping,
     Pong,
     Reader,
     RunReceipt,
-    RunReport,
     Send,
     Status,
     account,
-    is_ticket,
-    table_label,
 )
-from companion.event.standings import kind_of
-from companion.event.store import EventStore
+from companion.event.orders import orders_for
 from companion.event.uplink import checksum
-from companion.records.event_files import HEADS
+from companion.records.database import Damaged, Unusable, explained
+from companion.records.documents import EVENTS
+from companion.records.guests import Terms
+from companion.records.reports import RunReport
+from companion.records.store import Store
+from companion.records.tables import PHONE_TABLES, table_label
 from hardware.errors import InputError
 
 START_MS = 6000  # time for a lost start to be sent again, and then 3-2-1
@@ -69,25 +68,47 @@ class Contact(NamedTuple):
 
 
 class Host:
-    """Runs the event for all its tables."""
+    """Runs the event for all its tables. It works on the thread that writes the records, so it asks them directly."""
 
-    def __init__(self, store: EventStore, now_ms: Callable[[], float], send: Send, publish: Publish) -> None:
+    def __init__(self, store: Store, now_ms: Callable[[], float], send: Send, publish: Publish) -> None:
         self._store, self.now_ms, self._send, self._publish = store, now_ms, send, publish
         self.epoch = secrets.token_hex(6)
-        self._heads = {head.id: head for head in store.read(HEADS, Head)}
-        self._loaded: dict[str, Event] = {}
-        latest = sorted(self._heads.values(), key=lambda head: head.open)  # an earlier one may have been reopened
-        self.event = self.event_with(latest[-1].id) if latest else None
         self.contacts: dict[int, Contact] = {}
         self.reader = Reader(DECODER)
         self.topics: dict[str, bytes] = {}  # as last published
         self.public_topics, self.public_tables = public.PublicTopics(), list[public.PublicTable]()
         self.edition = 0  # counts the changes of `public_topics`
+        self.problem: str | None = None
         self._inbox: deque[tuple[int, Status | RunReport]] = deque(maxlen=INBOX)
-        self._receipts: deque[tuple[int, int, RunReceipt]] = deque(maxlen=INBOX)
+        self._leaving: deque[tuple[int, list[RunReport]]] = deque()
         self._ordered: dict[int, tuple[Orders, float]] = {}
         self._published_ms = float("-inf")
-        self._published_version: object = None
+        self._published: Event | None = None
+        self.event: Event | None = None
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the event afresh, after any change to the records."""
+        self.heads = sorted(self._store.documents.read(EVENTS, Head).values(), key=lambda head: head.opened_at)
+        shown = self.event and self.event.head.id  # an earlier one may have been reopened
+        latest = sorted(self.heads, key=lambda head: (head.open, head.id == shown))
+        self.event = Event(self._store, latest[-1]) if latest else None
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A change that reaches the disk whole, or raises and leaves all as it was."""
+        try:
+            if self._store.trouble:
+                raise Unusable(self._store.trouble)
+            with explained(self._store.path), self._store.db:
+                yield
+        except Unusable as error:
+            self.problem = f"The event cannot be saved ({error}). Its tables keep their results: free some disk space."
+            raise Unusable(self.problem) from error
+        else:
+            self.problem = None
+        finally:
+            self.reload()
 
     def receive(self, topic: str, payload: bytes) -> None:
         """On the network's thread, which tells the time at once."""
@@ -99,29 +120,39 @@ class Host:
         else:
             self._inbox.append((table, message))
 
-    def poll(self) -> None:
-        now = self.now_ms()
+    def poll(self) -> bool:
+        """Do what is due, and say whether a result was stored."""
+        now, taken = self.now_ms(), []
         for _ in range(min(len(self._inbox), READ_AT_ONCE)):
             table, message = self._inbox.popleft()
             if isinstance(message, Status):
                 self._hear(table, message, now)
-            else:
-                self._take(table, message)
-        self._store.commit(now)
-        while self._receipts and self._receipts[0][0] <= self._store.saved:
-            self._tell(*self._receipts.popleft()[1:])
+            elif self._take(table, message):
+                taken.append((table, message))
+        while self._leaving and not self._inbox:
+            table, results = self._leaving.popleft()
+            taken += [(table, result) for result in results if self._take(table, result)]
+            self.contacts.pop(table, None)
+            with suppress(Unusable), self.changing():
+                if self.event:
+                    self.event.excuse([table], requeue=True)
+        for table, result in taken:
+            if self.event and (run := self.event.runs.at(table, result.id)):
+                news = {"revision": run.report.revision, "counts": run.counts}
+                self._announce("result", asdict(public.PublicView(self.event).run(run)) | news)
         if now - self._published_ms >= PUBLISH_MS:
             self._published_ms = now
             self._give_orders(now)
-            self._publish_changes()
+            self.publish_changes()
+        return bool(taken)
 
     def hurry(self) -> None:
-        """The next poll passes on what the host has just decided."""
+        """Have the next poll pass on what has just been decided."""
         self._published_ms = float("-inf")
 
     def publish_all(self) -> None:
         """For a broker that has forgotten everything, or has missed a name being hidden."""
-        self._publish_changes()
+        self.publish_changes()
         for topic, payload in self.topics.items():
             self._publish(PUBLIC + topic, payload, True)
 
@@ -145,27 +176,31 @@ class Host:
             stage = "starting" if go_in_ms > 0 else "started"
         return SeenEvent(event.head.id, event.head.open, len(event.heats), stage, event.head.draws)
 
-    def heads(self) -> list[Head]:
-        """Of every event, the oldest first."""
-        return [self._loaded[key].head if key in self._loaded else head for key, head in self._heads.items()]
+    @property
+    def is_behind(self) -> bool:
+        """Whether the event has changed since it was last published."""
+        return self.event is not self._published or not self.edition
+
+    @property
+    def statuses(self) -> dict[int, Status | None]:
+        return {table: it.status if self.is_in_touch(table) else None for table, it in sorted(self.contacts.items())}
 
     def event_with(self, event_id: str) -> Event:
-        if event_id not in self._heads:
+        if self.event and self.event.head.id == event_id:
+            return self.event
+        if (head := next((head for head in self.heads if head.id == event_id), None)) is None:
             raise InputError("The host does not know that event.")
-        if event_id not in self._loaded:
-            self._loaded[event_id] = Event(self._store, self._heads[event_id])
-        return self._loaded[event_id]
+        return Event(self._store, head)
 
     def open_event(self, terms: Terms, date: str, demonstration: bool) -> None:
         self._check_none_is_open()
-        head = Head(secrets.token_hex(8), terms, opened_at=date, demonstration=demonstration)
-        self._heads[head.id] = head
-        self.reopen(head.id)
+        opened_at = max(date, *(head.opened_at for head in self.heads), "")  # they stay in order, whatever the date
+        head = Head(secrets.token_hex(8), terms, opened_at=opened_at, demonstration=demonstration)
+        Event(self._store, head).set_head(open=True)
 
     def reopen(self, event_id: str) -> None:
         if (event := self.event_with(event_id)) is not self.event:
             self._check_none_is_open()
-        self.event = event
         event.set_head(open=True)
 
     def shown_event(self) -> Event:
@@ -180,14 +215,8 @@ class Host:
         return self.event
 
     def dismiss(self, table: int, results: list[RunReport]) -> None:
-        """A table leaves for good, with its last results. A player who was called to it goes back to the queue."""
-        for result in results:
-            self._take(table, result)
-        for queued in [it for it in self._inbox.copy() if it[0] == table]:
-            self._inbox.remove(queued)
-        self.contacts.pop(table, None)
-        if self.event:
-            self.event.excuse([table], requeue=True)
+        """Let a table go with its last results, from any thread. Whoever was called to it goes back to the queue."""
+        self._leaving.append((table, results))
 
     def call(self, who: Who) -> None:
         """Idle tables are filled first."""
@@ -200,7 +229,7 @@ class Host:
         if who == "knockout":
             seats = knockout.next_seats(event, len(tables))
         else:
-            seats = [HeatSeat(it) for it in event.head.queue] if who == "queue" else [HeatSeat()] * len(tables)
+            seats = [HeatSeat(it.number) for it in event.queue] if who == "queue" else [HeatSeat()] * len(tables)
         if not seats:
             raise InputError("No match is ready to be played." if who == "knockout" else "Nobody is in the queue.")
         heat = event.heats.call(tables, seats, event.terms.rules)
@@ -238,72 +267,49 @@ class Host:
             twinned_ms = now if status.device == contact.former_device else contact.twinned_ms
             contact = contact._replace(former_device=contact.status.device, twinned_ms=twinned_ms)
         self.contacts[table] = contact._replace(status=status, heard_ms=now)
-        if self.event and self.event.head.open:
-            with suppress(InputError):  # the result will be refused for the same reason, and the table told
+        if contact.status.player != status.player or contact.status.again != status.again:
+            self.hurry()
+        if self.event and self.event.head.open and self.event.has_new_player(table, status):
+            with (
+                suppress(InputError),
+                self.changing(),
+            ):  # its result will be refused in the same way, and the table told
                 self.event.note_player(table, status)
 
-    def _take(self, table: int, result: RunReport) -> None:
-        """A result that is late still goes to the event in which it was played."""
-        refusal = None
+    def _take(self, table: int, result: RunReport) -> bool:
+        """Store a result, and then say so to its table. One that is late goes to the event in which it was played."""
+        refusal, new = None, False
         try:
-            event = self.event_with(result.event)
-            if (run := event.take(table, result)) and event is self.event:
-                self._announce(
-                    "result", asdict(public.run_view(event, run)) | {"revision": result.revision, "counts": run.counts}
-                )
+            with self.changing():
+                new = self.event_with(result.event).take(table, result)
+        except Unusable:
+            return False
+        except Damaged:
+            raise
         except InputError as error:
             refusal = str(error)[:200]
-        self._receipts.append((self._store.changed, table, RunReceipt(result.id, result.revision, refusal)))
+        self._tell(table, RunReceipt(result.id, result.revision, refusal))
+        return new
 
     def _give_orders(self, now: float) -> None:
         for table in filter(self.is_in_touch, self.contacts):
             status = self.contacts[table].status
-            orders = self._orders_for(table, status)
+            orders = orders_for(self.event, table, status) if self.event and self.event.head.open else Orders()
             last, sent_ms = self._ordered.get(table, (None, 0.0))
             if orders != last or (status.orders != checksum(orders) and now - sent_ms >= REPEAT_MS):
                 self._ordered[table] = (orders, now)
                 self._tell(table, orders)
 
-    def _orders_for(self, table: int, status: Status) -> Orders:
-        event = self.event
-        if event is None or not event.head.open:
-            return Orders()
-        call, heat, terms = None, event.heats.current, event.terms
-        if heat and table in heat.tables and not event.run_at(heat, table):
-            seat = heat.seats[table]
-            name = event.shown(seat.entrant) if seat.entrant else None
-            call = HeatCall(heat.number, seat.title or f"Heat {heat.number}", name, heat.rules, heat.go_ms, heat.epoch)
-        run = event.runs.get(f"{table}-{status.result}")
-        standing = None
-        if run and (place := event.standings.place(run)):
-            kind = kind_of(run, terms.together)
-            among = "" if kind.category in ("clean", "stopwatch") else f" ({kind.category})"
-            standing = (run.result.id, f"Place {place} of {event.standings.size(kind)}{among}.")
-        return Orders(
-            event=event.head.id,
-            title=terms.title,
-            rules=terms.rules,
-            walk_up=terms.walk_up,
-            call=call,
-            aliases=_aliases(event, table, status),
-            standing=standing,
-            runs=event.runs_from[table],
-            demonstration=event.head.demonstration or UNSET,
-        )
-
-    def _publish_changes(self) -> None:
-        event = self.event
-        statuses = {
-            table: it.status if self.is_in_touch(table) else None for table, it in sorted(self.contacts.items())
-        }
-        self.public_tables = public.tables(event, statuses)
+    def publish_changes(self) -> None:
+        view = public.PublicView(self.event) if self.event else None
+        self.public_tables = public.tables(view, self.statuses)
         views: dict[str, object] = {"tables": self.public_tables}
-        if (version := (event, event and event.documents.version)) != self._published_version:
-            self._published_version, self.public_topics = version, public.topics(event)
+        if self.is_behind:
+            self._published, self.public_topics = self.event, view.topics() if view else public.PublicTopics()
             self.edition += 1
             views |= asdict(self.public_topics)
-        for topic, view in views.items():
-            if (payload := msgspec.json.encode(view)) != self.topics.get(topic):
+        for topic, shown in views.items():
+            if (payload := msgspec.json.encode(shown)) != self.topics.get(topic):
                 self.topics[topic] = payload
                 self._publish(PUBLIC + topic, payload, True)
 
@@ -312,11 +318,3 @@ class Host:
 
     def _tell(self, table: int, message: Message) -> None:
         self._send(DOWN + account(table), msgspec.json.encode(message))
-
-
-def _aliases(event: Event, table: int, status: Status) -> dict[str, str]:
-    """So that a table shows its player as the television does, after a rename or with names hidden."""
-    if entrant := event.player_at(table, status):
-        return {status.player: shown} if (shown := event.shown(entrant)) != status.player else {}
-    typed = status.player and not is_ticket(status.player)
-    return {status.player: "New player"} if event.terms.anonymous and typed else {}

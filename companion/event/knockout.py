@@ -1,21 +1,24 @@
 """What the host does to a knockout: draw it, seat its matches and overrule them."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
 from companion.event.bracket import MAX_SEEDS, NOBODY, Bout, Draw, HostRuling
 from companion.event.event import Event
 from companion.event.heats import HeatSeat
+from companion.records.guests import Entrant
 from hardware.errors import InputError
 
 
-def candidates(event: Event) -> list[int]:
+def candidates(event: Event, most: int = MAX_SEEDS) -> list[Entrant]:
     """Who could be drawn, in the order of seeding: the leaderboards, the present knockout, the queue."""
-    rules, standings, head = event.terms.rules, event.standings, event.head
-    kinds = standings.kinds(rules.game, rules.seconds)
-    ranked = (run.entrant for kind in kinds for run in standings.top(kind, standings.size(kind)))
-    return list(dict.fromkeys((*ranked, *(head.draw.seeds if head.draw else ()), *head.queue)))
+    ranked = [
+        event.entrants.of(player) for kind in event.runs.kinds for player in islice(event.runs.ranking(kind), most)
+    ]
+    drawn = [event.entrants[seed] for seed in event.head.draw.seeds] if event.head.draw else []
+    return [entrant for entrant in dict.fromkeys((*ranked, *drawn, *event.queue[:most])) if not entrant.deleted]
 
 
 def draw(event: Event, entrants: Sequence[int]) -> None:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from companion.event.messages import MAX_TABLES, OWN_TABLE
 from companion.event.places import membership_path, open_marker, secrets_folder
+from companion.records.record import OWN_TABLE
+from companion.records.tables import MAX_TABLES
 from hardware.errors import InputError
 from hardware.files import file_errors, parse_json, read_text, write_json
 

@@ -4,48 +4,28 @@ Any message may be lost, late or doubled. Each carries a whole state, and is rep
 it has it, so nothing depends on what the broker remembers.
 """
 
-import re
-import unicodedata
 from collections.abc import Callable
 from typing import Annotated, Generic, Literal, TypeVar
 
 import msgspec
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import Meta, Struct, field
 
-from companion.games.core.setup import MAX_NAME, STOPWATCH
-from companion.records.record import Source
-from hardware.errors import InputError
+from companion.records.reports import Count, Id, Name, Outcome, Rules
 
 ROOT = "pajaggle/v1"
 UP, DOWN, PUBLIC = f"{ROOT}/from/", f"{ROOT}/to/", f"{ROOT}/public/"
-OWN_TABLE = 0  # the host's
-MAX_TABLES = 100  # that have a broker account
-PHONE_TABLES = range(MAX_TABLES + 1, MAX_TABLES + 101)
 MAX_MESSAGE_BYTES = 4096
 SILENCE_MS = 7000  # after which the other side counts as gone
-JOINERS = "\u200c\u200d"  # which Persian and emoji need
-TICKET = re.compile(r"(?:ticket)? ?#? ?(?:(h|p?[0-9]{1,3}) ?[- \u2010-\u2014] ?)?(\d{1,19})", re.IGNORECASE)
 
-Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,64}\Z")]
-Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Words = Annotated[str, Meta(max_length=200)]
-Count = Annotated[int, Meta(ge=0, le=10**9)]
 Moment = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Activity = Literal["away", "waiting", "ready", "playing", "finished"]
 Send = Callable[[str, bytes], None]  # topic and payload; from any thread
 Decoded = TypeVar("Decoded")
 
 
-class Rules(Struct, frozen=True, forbid_unknown_fields=True):
-    """The event's game."""
-
-    game: Literal["countdown", "time"] = "countdown"
-    seconds: Annotated[int, Meta(ge=1, le=3600)] = 120
-    goal: Annotated[int, Meta(ge=0, le=1000)] = 30  # 0 for none
-
-
 class Message(Struct, frozen=True, tag=str.lower):
-    """Anything that a table and the host say to each other."""
+    """Anything that a table and the host say to each other, apart from a `RunReport`."""
 
 
 class Ping(Message, frozen=True):
@@ -86,7 +66,9 @@ class Orders(Message, frozen=True):
     aliases: dict[Name, Name] = {}  # what to show in place of the player in this table's status
     standing: tuple[Id, Words] | None = None  # a result, and its place
     runs: Count = 0  # from this table so far, so that a Pi which replaces another uses no ticket again
-    demonstration: bool | UnsetType = UNSET  # left out unless true, since an older table's checksum would lack it
+    demonstration: bool = False
+    outcome: Outcome | None = None  # of the result in `standing`, with the host's corrections
+    name_in_use: bool = False  # somebody else has played under the name in `aliases`
 
 
 class Status(Message, frozen=True):
@@ -104,37 +86,7 @@ class Status(Message, frozen=True):
     doubt_ms: Moment | None = None  # how far its idea of the host's clock can be off
     ticket: Count | None = None
     on_stopwatch: bool = False
-
-
-class RunReport(Message, frozen=True, tag="result"):
-    """A run. A correction is the same id with a higher revision."""
-
-    id: Id
-    revision: Count
-    event: Id
-    heat: Count | None
-    player: Name
-    rules: Rules
-    over: bool  # False once a correction has reopened the game, or shown that it was no run
-    pieces: Count
-    time_ms: Count  # when the last of those pieces went in
-    pajiggles: Count
-    source: Source
-    marks: Annotated[tuple[Annotated[str, Meta(max_length=30)], ...], Meta(max_length=12)]
-    layout: Id
-    board: Name
-    played_at: Annotated[str, Meta(max_length=40)]
-    ticket: Count | None = None  # None if the host named the player
-
-    @property
-    def timed(self) -> bool:
-        """Countdown on a stopwatch has only a count."""
-        return self.source != STOPWATCH or self.rules.game == "time"
-
-    @property
-    def gave_up(self) -> bool:
-        """Stopped with nothing to show, by a person or by the time limit."""
-        return self.pieces == 0 and (self.rules.game == "time" or "stopped" in self.marks)
+    again: bool = False  # the player says that they have played under this name before
 
 
 class RunReceipt(Message, frozen=True, tag="receipt"):
@@ -165,35 +117,3 @@ class Reader(Generic[Decoded]):
 def account(table: int) -> str:
     """Its user name at the broker, and the last part of its topics."""
     return f"table-{table}"
-
-
-def table_label(table: int) -> str:
-    if is_phone(table):
-        return f"Phone {table - MAX_TABLES}"
-    return "Host's table" if table == OWN_TABLE else f"Table {table}"
-
-
-def is_phone(table: int) -> bool:
-    return table in PHONE_TABLES
-
-
-def ticket_name(table: int, ticket: int) -> str:
-    mark = "H" if table == OWN_TABLE else f"P{table - MAX_TABLES}" if is_phone(table) else table
-    return f"Ticket {mark}-{ticket}"
-
-
-def is_ticket(name: str) -> bool:
-    return TICKET.fullmatch(name) is not None
-
-
-def tidy_name(text: str) -> str:
-    """A number such as 42 or 3-17 is a ticket. Control characters are dropped, since they could garble a screen."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    name = " ".join(
-        "".join(it for it in spaced if unicodedata.category(it) not in ("Cc", "Cf") or it in JOINERS).split()
-    )
-    if len(name) > MAX_NAME:
-        raise InputError(f"A name can have at most {MAX_NAME} characters.")
-    if ticket := TICKET.fullmatch(name):
-        return f"Ticket {ticket[1].upper()}-{int(ticket[2])}" if ticket[1] else f"Ticket {int(ticket[2])}"
-    return name

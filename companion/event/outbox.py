@@ -6,8 +6,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from companion.event.attempt import Attempt
-from companion.event.messages import RunReceipt, RunReport
-from companion.event.store import EventStore, table_section
+from companion.event.memory import TableMemory, table_section
+from companion.event.messages import RunReceipt
+from companion.records.reports import RunReport
 
 RESEND_MS = 2000
 AT_ONCE = 10
@@ -16,7 +17,7 @@ AT_ONCE = 10
 class Outbox:
     """The results that the host has yet to acknowledge."""
 
-    def __init__(self, store: EventStore, table: int) -> None:
+    def __init__(self, store: TableMemory, table: int) -> None:
         self._store, self._section = store, table_section("outbox", table)
         self._waiting = {result.id: result for result in store.read(self._section, RunReport)}
         self._change: dict[str, int] = {}  # the store's change that holds each result
@@ -46,7 +47,7 @@ class Outbox:
     def due(self, now_ms: float) -> Iterator[RunReport]:
         """A revision goes out once it is on the disk, so that a restart cannot use its number for another."""
         for result in islice(self._waiting.values(), AT_ONCE):
-            saved = self._change.get(result.id, 0) <= self._store.saved or self._store.problem
+            saved = self._change.get(result.id, 0) <= self._store.saved or self._store.is_failing
             if saved and now_ms - self._sent_ms.get(result.id, float("-inf")) >= RESEND_MS:
                 self._sent_ms[result.id] = now_ms
                 yield result

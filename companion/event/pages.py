@@ -1,18 +1,20 @@
 """The messages that the event's pages draw from."""
 
-from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
 
 from msgspec import Struct
 
 from companion.event import knockout, public
-from companion.event.entrants import Entrant
-from companion.event.event import Event, Terms
+from companion.event.event import Event
 from companion.event.host import Host, SeenEvent
-from companion.event.messages import SILENCE_MS, Activity, Rules, is_phone, is_ticket, table_label
-from companion.event.public import PublicRun, PublicTable, PublicTopics
+from companion.event.messages import SILENCE_MS, Activity
+from companion.event.public import PublicRun, PublicTable, PublicTopics, PublicView
 from companion.event.session import EventSession
+from companion.records.guests import Entrant, Terms
+from companion.records.reports import Rules
 from companion.records.roster import name_key
+from companion.records.runs import mark_of
+from companion.records.tables import is_phone, table_label
 
 LISTED, CANDIDATES = 40, 300
 
@@ -50,6 +52,7 @@ class EventTablePage(Struct, frozen=True):
     player: str
     ticket: int
     may_sign: bool
+    name_in_use: str | None  # a name that was typed here, if the player must say whether it has been theirs before
     heat: str | None
     called: bool  # for a heat, after this run
     held: str | None
@@ -69,31 +72,28 @@ class TableNote(Struct, frozen=True):
     doubt_ms: float | None
 
 
-class ListedEntrant(Struct, frozen=True):
-    """A player, under their real name."""
-
-    entrant: int
-    name: str
-    hidden: bool
-
-
 class ListedRun(Struct, frozen=True):
     """A run, whether it counts or not."""
 
-    player: ListedEntrant
+    player: Entrant
     run: PublicRun
+    game_id: str
+    game: str
     table: str
     struck: bool
     over: bool
+    corrected: bool
+    apart: bool  # it has a mark that keeps it off the main leaderboard
+    admitted: bool
 
 
 class EventLists(Struct, frozen=True):
     """The event's settings, and the latest players and runs that match a search."""
 
     terms: Terms
-    queue: list[ListedEntrant]
+    queue: list[Entrant]
     queued: int
-    entrants: list[ListedEntrant]
+    entrants: list[Entrant]
     results: list[ListedRun]
 
 
@@ -125,6 +125,7 @@ class EventPage(Struct, frozen=True):
     host: HostPage | None
     lan: bool
     own_phone: str | None  # the label of the table that the asking device is
+    pieces: int  # on the host's board
 
 
 class EventStrip(Struct, frozen=True):
@@ -136,11 +137,13 @@ class EventStrip(Struct, frozen=True):
 class DrawCandidate(Struct, frozen=True):
     """Somebody who could be drawn for a knockout."""
 
-    player: ListedEntrant
+    player: Entrant
     drawn: bool  # in the present one
 
 
 def spectator(host: Host, since: str, lan: bool) -> SpectatorPage:
+    if host.is_behind:
+        host.publish_changes()
     now = f"{host.epoch}-{host.edition}"
     return SpectatorPage(None if since == now else host.public_topics, host.public_tables, host.go_in_ms, now, lan)
 
@@ -150,8 +153,9 @@ def table(session: EventSession, phone: int | None = None) -> EventTablePage:
     orders, attempt, call, status = station.memory.orders, station.memory.attempt, station.call, station.status()
     shown = None
     if result := attempt.reported if attempt and status.activity == "finished" else None:
-        standing = orders.standing[1] if orders.standing and orders.standing[0] == result.id else None
-        shown = RunOnShow(result.id, result.pieces, result.time_ms, result.timed, result.gave_up, standing)
+        told = orders.standing if orders.standing and orders.standing[0] == result.id else None
+        outcome = (told and orders.outcome) or result.outcome(None)
+        shown = RunOnShow(result.id, *outcome, told[1] if told else None)
     return EventTablePage(
         label=table_label(station.uplink.number),
         phone=phone is not None,
@@ -162,6 +166,7 @@ def table(session: EventSession, phone: int | None = None) -> EventTablePage:
         player=orders.aliases.get(status.player) or station.seated or station.player,
         ticket=station.memory.ticket,
         may_sign=not station.seated and not (attempt and station.memory.name),
+        name_in_use=station.memory.name if station.name_is_in_doubt else None,
         heat=call.title if call and status.heat == call.heat else None,
         called=call is not None and status.heat != call.heat,
         held=None if attempt else station.hold(),
@@ -172,10 +177,9 @@ def table(session: EventSession, phone: int | None = None) -> EventTablePage:
     )
 
 
-def event_page(session: EventSession, search: str, device: str, lan: bool) -> EventPage:
+def event_page(session: EventSession, host: HostPage | None, device: str, lan: bool) -> EventPage:
     own = session.phones.table_of(device) if session.phones else None
-    host = host_page(session.host, search) if session.host else None
-    return EventPage(table(session), host, lan, table_label(own) if own else None)
+    return EventPage(table(session), host, lan, table_label(own) if own else None, session.station.board_pieces)
 
 
 def host_page(host: Host, search: str) -> HostPage:
@@ -186,11 +190,11 @@ def host_page(host: Host, search: str) -> HostPage:
         problem = "Two devices use this table's invitation." if twinned else status.start_blocker
         unready = host.unready(heat, number) if heat and heat.go_ms is None and number in heat.tables else None
         notes[number] = TableNote(is_phone(number), problem, unready, status.unsent, status.doubt_ms)
-    others = (head for head in reversed(host.heads()) if not event or head.id != event.head.id)
+    others = (head for head in reversed(host.heads) if not event or head.id != event.head.id)
     return HostPage(
         seen=host.seen,
-        topics=host.public_topics,
-        tables=host.public_tables,
+        topics=_hosts_topics(event) if event else PublicTopics(),
+        tables=public.tables(PublicView(event, for_host=True) if event else None, host.statuses),
         go_in_ms=host.go_in_ms,
         notes=notes,
         unreadable=host.reader.unreadable,
@@ -201,48 +205,34 @@ def host_page(host: Host, search: str) -> HostPage:
 
 def draw_candidates(event: Event) -> list[DrawCandidate]:
     """The best first. Those who are drawn or queued are always among them, and the newest others follow."""
-    seeds, ordered = event.head.draw.seeds if event.head.draw else (), knockout.candidates(event)
-    expected = {*ordered[:CANDIDATES], *seeds, *event.head.queue[:CANDIDATES]}
-    others = (it.number for it in islice(_players(event), CANDIDATES))
-    numbers = dict.fromkeys((*(it for it in ordered if it in expected), *others))
-    return [DrawCandidate(_listed(event.entrants[it]), it in seeds) for it in numbers]
+    drawn = {event.entrants[seed] for seed in event.head.draw.seeds} if event.head.draw else set()
+    offered = dict.fromkeys((*knockout.candidates(event, CANDIDATES), *event.entrants.newest(CANDIDATES)))
+    return [DrawCandidate(entrant, entrant in drawn) for entrant in offered]
 
 
-def _players(event: Event) -> Iterator[Entrant]:
-    """The newest first. A ticket whose run has been given a name is nobody."""
-
-    def is_somebody(entrant: Entrant) -> bool:
-        waits = entrant.number in expected
-        return not entrant.merged_into and (waits or bool(event.runs_of(entrant.number)) or not is_ticket(entrant.name))
-
-    expected = {*event.head.queue, *(event.head.draw.seeds if event.head.draw else ())}
-    return filter(is_somebody, reversed(event.entrants.by_number.values()))
+@lru_cache(maxsize=1)  # the page asks often, and the host makes a new `Event` whenever anything changes
+def _hosts_topics(event: Event) -> PublicTopics:
+    return PublicView(event, for_host=True).topics()
 
 
-def _listed(entrant: Entrant) -> ListedEntrant:
-    return ListedEntrant(entrant.number, entrant.name, entrant.hidden)
-
-
+@lru_cache(maxsize=1)
 def _lists(event: Event, search: str) -> EventLists:
-    def matches(entrant: Entrant) -> bool:
-        return not search or search == f"player {entrant.number}" or any(search in key for key in entrant.keys)
-
-    everyone = event.entrants.by_number
-    found = {it.number for it in everyone.values() if matches(it)} if search else everyone.keys()
-    runs = islice((run for run in reversed(event.runs.values()) if run.entrant in found), LISTED)
-    return EventLists(
-        terms=event.terms,
-        queue=[_listed(everyone[number]) for number in event.head.queue[:LISTED]],
-        queued=len(event.head.queue),
-        entrants=[_listed(it) for it in islice(filter(matches, _players(event)), LISTED)],
-        results=[
-            ListedRun(
-                _listed(everyone[it.entrant]),
-                public.run_view(event, it),
-                table_label(it.table),
-                it.struck,
-                it.result.over,
-            )
-            for it in runs
-        ],
-    )
+    entrants, queue, view = event.entrants.newest(LISTED, search), event.queue, PublicView(event)
+    order = f"entries.id DESC LIMIT {LISTED}"
+    players = f"player IN ({', '.join(str(entrant.player) for entrant in entrants)})"
+    results = [
+        ListedRun(
+            event.entrants.of(run.player),
+            view.run(run),
+            run.game_id,
+            run.report.rules.game,
+            table_label(run.table),
+            struck=bool(run.seat.struck),
+            over=run.report.over,
+            corrected=run.seat.score is not None,
+            apart=mark_of(event.runs.kind_of(run).category) is not None,
+            admitted=bool(run.seat.admitted),
+        )
+        for run in (event.runs.where(players, order=order) if search else event.runs.all(order=order))
+    ]
+    return EventLists(event.terms, queue[:LISTED], len(queue), entrants, results)

@@ -3,14 +3,15 @@
 from msgspec.structs import replace
 
 from companion.event.attempt import Attempt
-from companion.event.messages import RunReport, ticket_name
+from companion.event.memory import TableMemory, table_section
 from companion.event.outbox import Outbox
-from companion.event.store import EventStore, table_section
 from companion.records.record import Record
+from companion.records.reports import RunReport
+from companion.records.tables import ticket_name
 from companion.records.writer import RecordWriter
 from companion.service.controls import late_finish
 from companion.service.saving import SavedGame
-from companion.service.timeline import Timeline
+from companion.service.table import Table
 from hardware.errors import InputError
 
 KEPT = 10
@@ -20,8 +21,8 @@ NAMED_ALREADY = "That run has a name already. The host can change it."
 class PastRuns:
     """One table's last few runs."""
 
-    def __init__(self, table: int, store: EventStore, outbox: Outbox, writer: RecordWriter, timeline: Timeline) -> None:
-        self._table, self._store, self._outbox, self._writer, self._timeline = table, store, outbox, writer, timeline
+    def __init__(self, table: int, store: TableMemory, outbox: Outbox, writer: RecordWriter, at: Table) -> None:
+        self._table, self._store, self._outbox, self._writer, self._at = table, store, outbox, writer, at
         self._section = table_section("past", table)
         self._attempts = {it.game_id: it for it in store.read(self._section, Attempt)}
 
@@ -38,12 +39,12 @@ class PastRuns:
     def load(self, game_id: str) -> Record:
         return self._writer.ask(lambda store: store.load(game_id)).result()
 
-    def sign(self, ticket: int, name: str) -> None:
+    def sign(self, ticket: int, name: str, again: bool) -> None:
         for attempt in reversed(self._attempts.values()):
             if (result := attempt.reported) and result.ticket == ticket:
                 if name and result.player not in (name, ticket_name(self._table, ticket)):
                     raise InputError(NAMED_ALREADY)
-                return self._report(attempt, replace(result, player=name or result.player))
+                return self._report(attempt, replace(result, player=name or result.player, again=again))
         raise InputError("That run was too long ago to be named here. The host can give it to you.")
 
     def finish(self, game_id: str, t_ms: int) -> bool:
@@ -57,8 +58,10 @@ class PastRuns:
             return False
         for move in late_finish(match, t_ms):
             match.record(move)
-        SavedGame(match, attempt.source, self._writer, self._timeline, record.summary).hand_in_results()
-        self._report(attempt, attempt.result(match, attempt.reported.player, attempt.reported.ticket))
+        SavedGame(match, attempt.source, self._writer, self._at.timeline, self._at.station, record).hand_in_results()
+        self._report(
+            attempt, attempt.result(match, attempt.reported.player, attempt.reported.ticket, attempt.reported.again)
+        )
         return True
 
     def _report(self, attempt: Attempt, result: RunReport) -> None:

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from companion.event.host import Host
-from companion.event.messages import PHONE_TABLES
+from companion.event.memory import TableMemory
 from companion.event.station import Station
-from companion.event.store import EventStore
+from companion.records.tables import PHONE_TABLES
 from companion.service.service import Service
 from hardware.errors import InputError
 
@@ -37,7 +37,7 @@ class PhoneServices(Protocol):
 class PhoneStations:
     """The phones that are tables of this host."""
 
-    def __init__(self, host: Host, store: EventStore, now_ms: Callable[[], float], services: PhoneServices) -> None:
+    def __init__(self, host: Host, store: TableMemory, now_ms: Callable[[], float], services: PhoneServices) -> None:
         self._host, self._store, self._now_ms, self._services = host, store, now_ms, services
         self._phones = {it.table: it for it in store.read(SECTION, Phone)}
         self.stations = {it.table: self._station(it.table) for it in self._phones.values() if it.dismissed_in is None}
@@ -63,6 +63,8 @@ class PhoneStations:
         return table
 
     def dismiss(self, table: int) -> None:
+        if self._host.problem:
+            raise InputError(self._host.problem)
         if station := self.stations.pop(table, None):
             self._host.dismiss(table, station.leave())
             self._put(replace(self._phones[table], dismissed_in=self._host.event.head.id if self._host.event else ""))

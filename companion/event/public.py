@@ -1,4 +1,4 @@
-"""What spectators and listeners see. Every name here comes from `Event.shown`."""
+"""What spectators and listeners see of an event."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -8,8 +8,11 @@ from msgspec import Struct
 from companion.event.bracket import Bout, BoutState
 from companion.event.event import Event
 from companion.event.heats import EventHeat
-from companion.event.messages import Activity, Rules, Status, table_label
-from companion.event.standings import EventRun, LeaderboardKind
+from companion.event.messages import Activity, Status
+from companion.records.event_runs import EventRun, LeaderboardKind
+from companion.records.guests import Entrant
+from companion.records.reports import Rules
+from companion.records.tables import table_label
 
 LEADERS, LEADERBOARDS = 100, 12
 
@@ -129,90 +132,91 @@ class PublicTopics(Struct, frozen=True):
     bracket: PublicBracket | None = None
 
 
-def topics(event: Event | None) -> PublicTopics:
-    if event is None:
-        return PublicTopics()
-    head, terms, heat = event.head, event.terms, event.heats.last
-    kinds = event.standings.kinds(terms.rules.game, terms.rules.seconds)[:LEADERBOARDS]
-    queue = [event.shown(entrant) for entrant in head.queue[:LEADERS]]
-    return PublicTopics(
-        PublicEvent(head.id, terms.title, head.open, terms.rules, terms.walk_up, len(event.runs), queue),
-        [_leaderboard(event, kind) for kind in kinds],
-        _heat(event, heat) if heat else None,
-        bracket(event),
-    )
+class PublicView:
+    """Puts an event into those forms. Every name goes through `name`, so a hidden one stays hidden."""
+
+    def __init__(self, event: Event, for_host: bool = False) -> None:
+        self.event, self._for_host = event, for_host
+
+    def name(self, entrant: Entrant) -> str:
+        """The host alone sees who is behind a number."""
+        return (
+            f"{entrant.name} ({entrant.shown})" if self._for_host and entrant.name != entrant.shown else entrant.shown
+        )
+
+    def topics(self) -> PublicTopics:
+        event = self.event
+        head, terms, heat, queue = event.head, event.terms, event.heats.last, event.queue[:LEADERS]
+        about = (head.id, terms.title, head.open, terms.rules, terms.walk_up, event.runs_from.total())
+        leaderboards = [self._leaderboard(kind) for kind in list(event.runs.kinds)[:LEADERBOARDS]]
+        shown = PublicEvent(*about, [self.name(entrant) for entrant in queue])
+        return PublicTopics(shown, leaderboards, self._heat(heat) if heat else None, self.bracket())
+
+    def run(self, run: EventRun) -> PublicRun:
+        entrant, outcome = self.event.entrants.of(run.player), run.outcome
+        return PublicRun(
+            entrant=entrant.number,
+            name=self.name(entrant),
+            id=run.key,
+            table=run.table,
+            heat=run.report.heat,
+            place=self.event.runs.place(run),
+            pajiggles=run.report.pajiggles,
+            reached_goal=0 < run.report.rules.goal <= outcome.pieces,
+            category=run.run.kind.category,
+            **outcome._asdict(),
+        )
+
+    def bracket(self) -> PublicBracket | None:
+        if not (rounds := self.event.rounds()):
+            return None
+        shown = [PublicRound(bouts[0].title, [self._match(bout) for bout in bouts]) for bouts in rounds]
+        return PublicBracket(self._name_of(rounds[-1][0].winner), shown)
+
+    def player_at(self, table: int, status: Status) -> tuple[int | None, str | None]:
+        """The number and the name of whoever plays at a table, or has been called to it."""
+        begun = self.event.player_at(table, status) if status.activity in ("playing", "finished") else None
+        entrant = begun.number if begun else self.event.heats.seat(status.heat, table).entrant
+        return entrant, self._name_of(entrant)
+
+    def _name_of(self, entrant: int | None) -> str | None:
+        return self.name(self.event.entrants[entrant]) if entrant else None
+
+    def _leaderboard(self, kind: LeaderboardKind) -> PublicLeaderboard:
+        runs = self.event.runs
+        board, leaders = runs.board_of(kind.layout) or None, [self.run(run) for run in runs.leaders(kind, LEADERS)]
+        return PublicLeaderboard(kind.game, kind.seconds, board, kind.category, len(runs.ranking(kind)), leaders)
+
+    def _heat(self, heat: EventHeat) -> PublicHeat:
+        seats = []
+        for table, seat in sorted(heat.seats.items()):
+            run = self.event.run_at(heat, table)
+            entrant = self.event.entrants.of(run.player).number if run else seat.entrant
+            shown = self.run(run) if run and run.counts else None
+            if run or not seat.excused:
+                who = (entrant, self._name_of(entrant))
+                seats.append(PublicSeat(table, table_label(table), seat.title, *who, shown, seat.bout))
+        return PublicHeat(
+            heat.number, "ended" if heat.ended else "called" if heat.go_ms is None else "started", heat.rules, seats
+        )
+
+    def _match(self, bout: Bout) -> PublicMatch:
+        sides = [
+            PublicSide(side or None, self._name_of(side), self.run(run) if run else None)
+            for side, run in zip(bout.sides, bout.runs, strict=True)
+        ]
+        return PublicMatch(bout.key, bout.state, bout.winner or None, sides)
 
 
-def tables(event: Event | None, statuses: Mapping[int, Status | None]) -> list[PublicTable]:
-    """A status of None is a table that is out of touch."""
-    return [_table(event, table, status) for table, status in statuses.items()]
+def tables(view: PublicView | None, statuses: Mapping[int, Status | None]) -> list[PublicTable]:
+    """What each table is doing. A status of None is a table that is out of touch."""
 
+    def shown(table: int, status: Status | None) -> PublicTable:
+        if status is None:
+            return PublicTable(table, table_label(table), "offline", None, 0, None, None, False)
+        who = view.player_at(table, status) if view else (None, None)
+        return PublicTable(
+            table, table_label(table), status.activity, status.heat, status.pieces, *who, status.on_stopwatch
+        )
 
-def run_view(event: Event, run: EventRun) -> PublicRun:
-    result = run.result
-    return PublicRun(
-        entrant=run.entrant,
-        name=event.shown(run.entrant),
-        id=run.key,
-        table=run.table,
-        heat=result.heat,
-        place=event.standings.place(run),
-        pieces=result.pieces,
-        time_ms=result.time_ms,
-        pajiggles=result.pajiggles,
-        reached_goal=0 < result.rules.goal <= result.pieces,
-        category=run.category,
-        timed=result.timed,
-        gave_up=result.gave_up,
-    )
-
-
-def bracket(event: Event) -> PublicBracket | None:
-    if not (rounds := event.rounds()):
-        return None
-    shown = [PublicRound(bouts[0].title, [_match(event, bout) for bout in bouts]) for bouts in rounds]
-    return PublicBracket(_name(event, rounds[-1][0].winner), shown)
-
-
-def _name(event: Event | None, entrant: int | None) -> str | None:
-    return event.shown(entrant) if event and entrant else None
-
-
-def _table(event: Event | None, table: int, status: Status | None) -> PublicTable:
-    if status is None:
-        return PublicTable(table, table_label(table), "offline", None, 0, None, None, False)
-    entrant = None
-    if event:
-        begun = status.activity in ("playing", "finished")
-        entrant = event.player_at(table, status) if begun else event.heats.seat(status.heat, table).entrant
-    person = entrant, _name(event, entrant)
-    return PublicTable(
-        table, table_label(table), status.activity, status.heat, status.pieces, *person, status.on_stopwatch
-    )
-
-
-def _leaderboard(event: Event, kind: LeaderboardKind) -> PublicLeaderboard:
-    leaders = event.standings.top(kind, LEADERS)
-    board, runs = leaders[0].result.board if kind.layout else None, [run_view(event, run) for run in leaders]
-    return PublicLeaderboard(kind.game, kind.seconds, board, kind.category, event.standings.size(kind), runs)
-
-
-def _heat(event: Event, heat: EventHeat) -> PublicHeat:
-    seats = []
-    for table, seat in sorted(heat.seats.items()):
-        run = event.run_at(heat, table)
-        entrant, shown = run.entrant if run else seat.entrant, run_view(event, run) if run and run.counts else None
-        if run or not seat.excused:
-            label = table_label(table)
-            seats.append(PublicSeat(table, label, seat.title, entrant, _name(event, entrant), shown, seat.bout))
-    return PublicHeat(
-        heat.number, "ended" if heat.ended else "called" if heat.go_ms is None else "started", heat.rules, seats
-    )
-
-
-def _match(event: Event, bout: Bout) -> PublicMatch:
-    sides = [
-        PublicSide(side or None, _name(event, side), run_view(event, run) if run else None)
-        for side, run in zip(bout.sides, bout.runs, strict=True)
-    ]
-    return PublicMatch(bout.key, bout.state, bout.winner or None, sides)
+    return [shown(*it) for it in statuses.items()]

@@ -1,22 +1,26 @@
 """Wires a running companion into an event: as its host, as one of its tables, or as both with no broker."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from companion.event.host import TABLE_OF, Host
 from companion.event.membership import Membership
-from companion.event.messages import DOWN, OWN_TABLE, UP, Send, is_phone
+from companion.event.memory import TableMemory
+from companion.event.messages import DOWN, UP, Send
 from companion.event.phones import PhoneServices, PhoneStations
-from companion.event.places import open_marker, store_path
+from companion.event.places import open_marker
 from companion.event.station import Station
-from companion.event.store import EventStore
+from companion.records.database import Damaged, Unusable
+from companion.records.record import OWN_TABLE
+from companion.records.tables import is_phone
 from companion.records.writer import RecordWriter
 from companion.service.table import Table
 from hardware.errors import InputError
 
+Answer = TypeVar("Answer")
 POLL_MS = 100
 DISMISSED = "This phone is no longer a table."
 
@@ -49,20 +53,21 @@ class EventSession:
         self,
         table: Table,
         writer: RecordWriter,
-        worker: Executor,
         now_ms: Callable[[], float],
         folder: Path,
         membership: Membership | None,
         connect: Callable[[Membership, Send], BrokerLink] = connect_to_broker,
         phones: PhoneServices | None = None,
     ) -> None:
-        self.membership, self.now_ms = membership, now_ms
-        simulated = table.source == "simulated"
-        self.path, self._marker = store_path(folder, simulated), open_marker(folder, simulated)
-        self.store = EventStore(self.path, worker)
+        self.membership, self.now_ms, self._writer = membership, now_ms, writer
+        self._marker, self.store = open_marker(folder, table.simulated), TableMemory(writer)
         self.link = connect(membership, self._receive) if membership else None
         number = membership.table if membership else OWN_TABLE
-        self.host = Host(self.store, now_ms, self._send_down, self._publish) if number == OWN_TABLE else None
+        self.host: Host | None = None
+        if number == OWN_TABLE:
+            self.host = writer.ask(lambda store: Host(store, now_ms, self._send_down, self._publish)).result()
+        self._changes_seen = writer.roster_changes
+        self.polled: Future[None] = self.store.written  # done when the host has caught up
         self.station = Station(
             number, table, writer, self.store, now_ms, self.host.receive if self.host else self._publish
         )
@@ -85,6 +90,18 @@ class EventSession:
             raise InputError("Only the host can do that.")
         return self.host
 
+    def ask_host(self, question: Callable[[Host], Answer]) -> Future[Answer]:
+        """Put a question to the host on its own thread, once it has seen every change to the records."""
+        host = self.as_host()
+
+        def work(_: object) -> Answer:
+            if self._changes_seen != (changes := self._writer.roster_changes):
+                self._changes_seen = changes
+                host.reload()
+            return question(host)
+
+        return self._writer.ask(work)
+
     def station_of(self, phone: int | None) -> Station:
         """With no phone, this computer's own."""
         if phone is not None and phone not in self.phone_stations:
@@ -95,9 +112,9 @@ class EventSession:
         """The first phone frees a host's table that nobody plays at, so that heats send no player to the laptop."""
         if self.phones is None:
             raise InputError("Only the host can make a phone a table.")
-        first, table, event = not self.phones.stations, self.station.table, self.as_host().shown_event()
+        first, table, memory = not self.phones.stations, self.station.table, self.station.memory
         number = self.phones.join(device)
-        played_at = (table.trays and not table.simulated) or event.runs_from[OWN_TABLE] or self.station.memory.attempt
+        played_at = (table.trays and not table.simulated) or memory.orders.runs or memory.attempt
         if first and not played_at and not self.station.call:
             self.station.sit_out(True)
         return number
@@ -105,19 +122,18 @@ class EventSession:
     def problems(self, station: Station) -> list[str]:
         refusals = station.uplink.outbox.refused.values()
         refused = [f"The host refused a result, which this table keeps. {why}" for why in dict.fromkeys(refusals)]
-        return list(
-            filter(None, [self.link.problem if self.link else None, self.store.problem, self.store.notice, *refused])
-        )
+        unsaved = "This table's results cannot be saved. They are held in memory." if self.store.is_failing else None
+        found = [self.link.problem if self.link else None, self.host.problem or unsaved if self.host else unsaved]
+        return [*filter(None, found), *refused]
 
     def poll(self) -> None:
         self.station.poll()
         if self.phones:
             self.phones.poll()
-        if self.host:
-            self.host.poll()
-            if self.link and self.link.connections != self._connections:
-                self._connections = self.link.connections
-                self.host.publish_all()
+        if self.host and self.polled.done():
+            earlier, self.polled = self.polled, self.ask_host(self._poll_host)
+            with suppress(Unusable, Damaged):  # the writer reports a failing disk
+                earlier.result()
         self._update_marker()
 
     def due_in_ms(self) -> float:
@@ -126,9 +142,17 @@ class EventSession:
     def close(self) -> None:
         for station in (self.station, *self.phone_stations.values()):
             station.close()
+        self.store.commit(float("inf"))
+        wait([self.ask_host(self._poll_host) if self.host else self.store.written])
         if self.link:
             self.link.close()
-        self.store.close()
+
+    def _poll_host(self, host: Host) -> None:
+        if host.poll():
+            self._writer.note_new_games()
+        if self.link and self.link.connections != self._connections:
+            self._connections = self.link.connections
+            host.publish_all()
 
     def _unfinished(self) -> bool:
         memory, event = self.station.memory, self.host.event if self.host else None
@@ -136,7 +160,7 @@ class EventSession:
 
     def _update_marker(self) -> None:
         if (wanted := self.host is not None and self._unfinished()) != self._marker_exists:
-            with suppress(OSError):  # a full disk, which the event store reports
+            with suppress(OSError):  # a full disk, which the records report
                 self._marker.touch() if wanted else self._marker.unlink(missing_ok=True)
                 self._marker_exists = wanted
 

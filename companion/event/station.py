@@ -7,24 +7,17 @@ from math import ceil
 from msgspec import Struct
 from msgspec.structs import replace
 
-from companion.event.attempt import CHALLENGER, Attempt, setup_for
-from companion.event.messages import (
-    Activity,
-    HeatCall,
-    Orders,
-    Rules,
-    RunReport,
-    Send,
-    Status,
-    is_phone,
-    ticket_name,
-    tidy_name,
-)
+from companion.event.attempt import Attempt, setup_for
+from companion.event.memory import TableMemory, table_section
+from companion.event.messages import Activity, HeatCall, Orders, Send, Status
 from companion.event.past_runs import NAMED_ALREADY, PastRuns
-from companion.event.store import EventStore, table_section
 from companion.event.uplink import Uplink, checksum
 from companion.games.core.moves import Move
 from companion.games.core.speed import SpeedGame
+from companion.records.guests import tidy_name
+from companion.records.record import CHALLENGER
+from companion.records.reports import USUAL_PIECES, Rules, RunReport
+from companion.records.tables import is_phone, ticket_name
 from companion.records.writer import RecordWriter
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
@@ -45,6 +38,7 @@ class StationMemory(Struct, frozen=True):
     name: str = ""  # as typed at the table
     attempt: Attempt | None = None
     heat_played: tuple[str, int] | None = None
+    again: bool | None = None  # whether they have played under that name before, once they have been asked
 
 
 class Station:
@@ -55,13 +49,13 @@ class Station:
         number: int,
         table: Table,
         writer: RecordWriter,
-        store: EventStore,
+        store: TableMemory,
         now_ms: Callable[[], float],
         send: Send,
     ) -> None:
         self.table, self._store, self._now_ms = table, store, now_ms
         self.uplink = Uplink(number, store, now_ms, send)
-        self._past = PastRuns(number, store, self.uplink.outbox, writer, table.timeline)
+        self._past = PastRuns(number, store, self.uplink.outbox, writer, table)
         self._section = table_section("station", number)
         self.memory = next(iter(store.read(self._section, StationMemory)), StationMemory())
         self._match: Match | None = None
@@ -89,6 +83,11 @@ class Station:
         return (self.memory.attempt or self.call or self.memory.orders).rules
 
     @property
+    def board_pieces(self) -> int:
+        board = self.table.board
+        return len(board.pieces) if board.kind == "pajaggle" else USUAL_PIECES
+
+    @property
     def seated(self) -> str | None:
         """Whom the host sent to this table."""
         if attempt := self.memory.attempt:
@@ -99,6 +98,12 @@ class Station:
     def player(self) -> str:
         """Whoever walked up."""
         return self.memory.name or ticket_name(self.uplink.number, self.memory.ticket)
+
+    @property
+    def name_is_in_doubt(self) -> bool:
+        """Whether the player has yet to say if they are the one who played under their name before."""
+        memory = self.memory
+        return memory.orders.name_in_use and memory.name in memory.orders.aliases and memory.again is None
 
     @property
     def go_ms(self) -> float | None:
@@ -139,18 +144,19 @@ class Station:
             left_ms = (self.go_ms or float("-inf")) - self._now_ms()
         return left_ms % 1000 if left_ms >= 0 else float("inf")
 
-    def sign(self, name: str, ticket: int) -> None:
+    def sign(self, name: str, ticket: int, again: bool | None = None) -> None:
         """The name goes to that ticket's run, however late. Once a run has begun under a name, it keeps it."""
         name = tidy_name(name)
         self._follow_game()
         if ticket != self.memory.ticket:
-            return self._past.sign(ticket, name)
+            return self._past.sign(ticket, name, bool(again))
         if self.seated:
             raise InputError("The host has named this table's player.")
-        if self.memory.attempt and self.memory.name not in ("", name):
+        if self.memory.attempt and self.memory.name not in ("", name) and not self.name_is_in_doubt:
             raise InputError(NAMED_ALREADY)
         self._moves_seen, self._moved_ms = -1, self._now_ms()
-        return self._remember(name=name)
+        self.uplink.hurry()
+        return self._remember(name=name, again=again)
 
     def next_player(self, result: str) -> None:
         """Nothing happens unless that result is still on show."""
@@ -189,6 +195,7 @@ class Station:
             doubt_ms=None if (doubt_ms := uplink.clock.doubt_ms) is None else float(ceil(doubt_ms)),
             ticket=self.memory.ticket,
             on_stopwatch=self.table.game.on_stopwatch,
+            again=bool(self.memory.name and self.memory.again),
         )
 
     def close(self) -> None:
@@ -257,7 +264,7 @@ class Station:
         table, event = self.table, str(self.memory.orders.event)
         game_id, played_at = (table.saved.id, table.saved.played_at) if table.saved else ("", "")
         attempt = Attempt(game_id, played_at, table.source, event, self._called_heat, self.seated, self.rules)
-        self._remember(attempt=replace(attempt, demonstration=self.memory.orders.demonstration is True))
+        self._remember(attempt=replace(attempt, demonstration=self.memory.orders.demonstration))
         self._match, self._moves_seen = table.match, -1
 
     def _forget_attempt(self) -> None:
@@ -276,7 +283,8 @@ class Station:
     def _report(self, attempt: Attempt, match: Match) -> None:
         if attempt.is_run(match) or (attempt.reported and attempt.reported.over):
             player, ticket = ("", None) if attempt.seated else (self.player, self.memory.ticket)
-            self._remember(attempt=self.uplink.outbox.report(attempt, attempt.result(match, player, ticket)))
+            result = attempt.result(match, player, ticket, bool(self.memory.name and self.memory.again))
+            self._remember(attempt=self.uplink.outbox.report(attempt, result))
 
     def _is_armed(self) -> bool:
         chosen = self.table.choices.current
@@ -287,6 +295,7 @@ class Station:
         table = self.table
         if self.memory.attempt or table.under_way or table.withholding or table.calibrating:
             return
+        table.event = self.memory.orders.event
         if self.taking_part:
             if table.game.phase == "finished" or not self._is_armed():
                 with suppress(InputError):  # a change of boards waits for a full disk

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import msgspec
 
 from companion.event.clock import HostClock
+from companion.event.memory import TableMemory
 from companion.event.messages import (
     SILENCE_MS,
     UP,
@@ -22,7 +23,7 @@ from companion.event.messages import (
     account,
 )
 from companion.event.outbox import Outbox
-from companion.event.store import EventStore
+from companion.records.reports import RunReport
 
 PING_MS, QUICK_PING_MS, QUICK_PINGS = 2000, 200, 20
 STATUS_MS, QUICK_STATUS_MS = 2000, 200
@@ -37,7 +38,7 @@ def checksum(orders: Orders) -> int:
 class Uplink:
     """One table's end of the conversation."""
 
-    def __init__(self, number: int, store: EventStore, now_ms: Callable[[], float], send: Send) -> None:
+    def __init__(self, number: int, store: TableMemory, now_ms: Callable[[], float], send: Send) -> None:
         self.number, self._now_ms, self._send = number, now_ms, send
         self.device = secrets.token_hex(6)
         self.clock, self.outbox = HostClock(), Outbox(store, number)
@@ -70,6 +71,10 @@ class Uplink:
                     orders = new
         return orders
 
+    def hurry(self) -> None:
+        """Have the next `talk` send the status, however soon after the last."""
+        self._reported_ms = float("-inf")
+
     def talk(self, status: Status | None, start_is_near: bool) -> None:
         """With no status, the host soon takes the table to be out of touch."""
         now = self._now_ms()
@@ -83,5 +88,5 @@ class Uplink:
         for result in self.outbox.due(now):
             self._say(result)
 
-    def _say(self, message: Message) -> None:
+    def _say(self, message: Message | RunReport) -> None:
         self._send(UP + account(self.number), msgspec.json.encode(message))

@@ -43,11 +43,11 @@ def add_once(store: Games, record: Record) -> tuple[str, bool]:
 
 def stored_already(store: Games, game_id: str, finds: Sequence[Find] = ()) -> str | None:
     """A phone may trim or compress a film anew each time that it sends it, so a run is also known by its moves."""
-    if store.number_of(game_id) is not None:
+    if store.stored(game_id):
         return game_id
     films = store.db.execute("SELECT number, id FROM games WHERE id GLOB ?", (FILM_ID_PREFIX + "*",)).fetchall()
     for number, other_id in films if finds else ():
-        if any(_same_moves(finds, run.finds) for run in store.runs_in(number)):
+        if any(_same_moves(finds, seat.played.finds) for seat in store.seats(number) if seat.played):
             return str(other_id)
     return None
 

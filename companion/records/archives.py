@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
+from companion.records.database import RECORDS, SIMULATED
 from hardware.errors import InputError
 from hardware.files import MAX_TEXT_BYTES, check_squeeze
 
@@ -17,7 +18,7 @@ MAX_BYTES = 8 * 2**30
 MAX_FILES = 10_000
 TOO_MANY = f"it holds more than {MAX_FILES:,} files"
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-RECORDS, SIMULATED = "records.sqlite3", "simulated.sqlite3"
+# Releases before format 3 kept events in files of their own.
 EVENTS_OF = {RECORDS: "events.sqlite3", SIMULATED: "events-simulated.sqlite3"}
 DATABASES = (*EVENTS_OF, *EVENTS_OF.values())
 # The pairing key and the folder of an event's passwords stay out, so that handing a backup on lets nobody in.

@@ -10,10 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from companion.records.archives import EVENTS_OF, KEPT, is_too_large, pack
-from companion.records.database import Damaged, backup_path, is_read_only, snapshot
-from companion.records.event_files import check_events
-from companion.records.opening import sound_copy
+from companion.records.archives import KEPT, is_too_large, pack
+from companion.records.database import RECORDS, SIMULATED, is_read_only
+from companion.records.opening import holds_anything, sound_copy
 from companion.settings import settings_path
 from hardware.errors import InputError
 from hardware.files import file_errors, read_text
@@ -35,18 +34,11 @@ def write_backup(folder: Path, file: IO[bytes], room: Path | None = None, say: S
     with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=room or room_in(folder)) as name:
         scratch, files = Path(name), _plain_files(folder, say)
         files |= _boards_in_use(folder, files, scratch, say)
-        for records, events in EVENTS_OF.items():
-            if (folder / records).exists() or backup_path(folder / records).exists():
+        for records in (RECORDS, SIMULATED):
+            if holds_anything(folder / records):
                 if notice := sound_copy(folder / records, scratch / records):
                     say(notice)
                 files[records] = scratch / records
-            if (folder / events).exists():
-                try:
-                    snapshot(folder / events, scratch / events)
-                    check_events(scratch / events)
-                    files[events] = scratch / events
-                except Damaged as error:
-                    say(f"The events are left out, since {error}.")
         pack(files, file)
 
 

@@ -6,16 +6,19 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from hardware.errors import InputError
 from hardware.files import put_in_place
 
+RECORDS, SIMULATED = "records.sqlite3", "simulated.sqlite3"
 SIDE_FILES = ("-wal", "-shm", "-journal")
 BACKUP_AFTER_GROWTH = 0.01  # so that copying costs each game the same, however long the history
 SPARE_BYTES = 20 * 2**20
 SMALL_CACHE = "PRAGMA cache_size = -256"  # KiB; the system caches the file too
+MISSES_IN_A_ROW = 20_000
 STEPS_BETWEEN_CHECKS = 500_000
 WITHOUT_LOCKS = "win32-none" if os.name == "nt" else "unix-none"
 
@@ -81,6 +84,22 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     return db
 
 
+def readable_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
+    """The rows of a table in order, stepping over those that are damaged. Its first column must be the row's id."""
+    last, misses = 0, MISSES_IN_A_ROW
+    with suppress(sqlite3.Error, UnicodeDecodeError):
+        db.execute(f"SELECT * FROM {table} LIMIT 0")  # or not even the table's description can be read
+        misses = 0
+    while misses < MISSES_IN_A_ROW:
+        try:
+            for row in db.execute(f"SELECT * FROM {table} WHERE rowid > ? ORDER BY rowid", (last,)):
+                last, misses = max(last, row[0]), 0
+                yield row
+            return
+        except (sqlite3.Error, UnicodeDecodeError):
+            last, misses = last + 1, misses + 1
+
+
 def compact(db: sqlite3.Connection) -> bool:
     """Leave no deleted text in the file's spare room or its log. False if that must be tried again."""
     done = False
@@ -106,6 +125,10 @@ def snapshot(path: Path, copy: Path, give_up: Callable[[], bool] = lambda: False
             check_sound(db, path)
 
 
+def records_path(folder: Path, simulated: bool) -> Path:
+    return folder / (SIMULATED if simulated else RECORDS)
+
+
 def backup_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.backup")
 
@@ -118,7 +141,7 @@ def draft_path(path: Path) -> Path:
 def back_up(path: Path, even_if_fresh: bool, give_up: Callable[[], bool]) -> None:
     """Renew the automatic backup. Only a copy that was checked takes its place."""
     backup, draft = backup_path(path), draft_path(path)
-    backed_up, latest = _last_game(backup), _last_game(path)
+    backed_up, latest = _count_games(backup), _count_games(path)
     if not even_if_fresh and 0 <= latest - backed_up < latest * BACKUP_AFTER_GROWTH:
         return
     with explained(path):
@@ -137,8 +160,8 @@ def remove(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def _last_game(path: Path) -> int:
+def _count_games(path: Path) -> int:
     if path.exists():
         with suppress(sqlite3.Error, UnicodeDecodeError), closing(sqlite3.connect(path)) as db:
-            return int(db.execute("SELECT ifnull(max(number), 0) FROM games").fetchone()[0])
+            return int(db.execute("SELECT count(*) FROM games").fetchone()[0])
     return 0

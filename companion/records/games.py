@@ -1,240 +1,314 @@
+"""The games in one file, with their boards, journals, seats and runs."""
+
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, pairwise
-from typing import TypeVar
+from itertools import count, islice, pairwise
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from companion.games.core.coach import Find
 from companion.games.core.moves import Move
-from companion.games.core.setup import Player
-from companion.records.amendments import Amendment, amended
-from companion.records.record import FILM_ID_PREFIX, Record, Summary
-from companion.records.roster import Roster
-from companion.records.runs import ANY_BOARD, NAMED_BOARD, PlayerRun, RunKind
-from companion.records.schema import format_of, to_json
+from companion.games.core.setup import STOPWATCH, Setup
+from companion.records.database import Damaged
+from companion.records.documents import BOARD_NAMES, Documents
+from companion.records.guests import Guests
+from companion.records.record import (
+    CHALLENGER,
+    FILMED,
+    OWN_TABLE,
+    Record,
+    Source,
+    Summary,
+    epoch_ms,
+    renamed_move,
+    seat_labels,
+)
+from companion.records.reports import decode_report
+from companion.records.roster import Roster, decode_names, name_key, numbered
+from companion.records.runs import ANY_BOARD, NAMED_BOARD, RunKind, is_solo, source_of
+from companion.records.schema import stamp, to_json
+from companion.records.seats import Seat, amended
 from hardware.errors import InputError
 from hardware.model.board import Board, board_type
+from hardware.model.pajaggle.builtin import builtin_board
 
 Stored = TypeVar("Stored")
+DATED_SOURCES = ("typed", FILMED)  # these are added afterwards, so only their dates say when they were played
 
 
 class UnknownGame(InputError):
     """A stored game is sound, but holds a value that only a newer version knows."""
 
 
+class GameRow(NamedTuple):
+    """A row of the table `games`."""
+
+    number: int | None
+    id: str
+    added: int
+    played_at: str
+    source: Source
+    event: str | None = None
+    station: int | None = None
+    over: bool = True
+    board: str | None = None
+    summary: str | None = None
+    ghost: int | None = None
+    clock_ms: int = 0
+
+
+class _Names(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        raise Damaged("a stored game is damaged (it names a player who has no seat in it)")
+
+
 class Games:
-    """The games in one file, with their boards, journals and runs. Changes join the caller's transaction."""
+    """Stores and loads games. Changes join the caller's transaction."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self.db, self.roster = db, Roster(db)
+        self.db, self.roster, self.documents = db, Roster(db), Documents(db)
 
-    def add(self, record: Record) -> None:
-        """Add whatever is missing of this game. Amendments that are stored already stay, unless it has later ones."""
-        db, summary = self.db, record.summary
-        stored = db.execute("SELECT number, summary FROM games WHERE id = ?", (summary.id,)).fetchone()
-        (number,) = db.execute(
-            "INSERT INTO games (id, board, over, summary) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary RETURNING number",
-            (summary.id, self._add_board(record.board), record.over, to_json(summary)),
-        ).fetchone()
-        self._add_seats(number, record)
-        if stored:
-            if record.over:  # no more moves will use the old names, so they can be replaced
-                record = record.renamed(self.roster.names_in(number, summary.setup))
-                db.execute("UPDATE games SET summary = ? WHERE number = ?", (to_json(record.summary), number))
-            if _decode(stored[1], Summary).setup.players != record.summary.setup.players:
-                db.execute("DELETE FROM moves WHERE game = ?", (number,))
-        (saved,) = db.execute("SELECT ifnull(max(number) + 1, 0) FROM moves WHERE game = ?", (number,)).fetchone()
-        self.add_moves(summary.id, saved, record.journal[saved:])
-        self._set_runs(number, record.runs, summary.played_at_seconds(), summary.source == "typed")
+    def add(self, record: Record, station: int = OWN_TABLE, players: Mapping[int, Seat] | None = None) -> None:
+        """Store a game, or what is new of it. People are seated by their names, unless `players` has their seats."""
+        summary, setup, dated = record.summary, record.summary.setup, record.summary.source in DATED_SOURCES
+        row, given = self.row("id = ?", summary.id), 0
+        if row and dated and row.summary is None:  # its players were deleted, and somebody is adding it anew
+            given = stamp(max(seat.given for seat in self.seats(row.number)))
+            self.db.execute("DELETE FROM games WHERE number = ?", (row.number,))
+            row = None
+        if row is None:
+            added = self.next_added(0 if dated else epoch_ms(summary.played_at))
+            ghost = self.roster.find(setup.ghost) if setup.ghost else None
+            row = GameRow(None, summary.id, added, summary.played_at, summary.source, record.event, ghost=ghost)
+        stored = {"over": record.over, "board": self.add_board(record.board), "summary": to_json(summary.nameless())}
+        row = self.put(row._replace(station=None if dated else station, **stored))  # type: ignore[arg-type]
+        seats = {it.seat: it for it in self.seats(row.number)}
+        runs = {run.seat: to_json(run) for run in record.runs}
+        for index, player in enumerate(setup.players):
+            if (seat := seats.get(index)) is None and not player.computer:
+                if (seat := (players or {}).get(index)) is None:
+                    owner = None if record.event else self.roster.enter(player, None if dated else row.added)
+                    seat = Seat(0, index, owner, members=to_json(player.members))
+                self.put_seat(seat._replace(game=row.number or 0, given=given or seat.given, run=runs.get(index)))
+            elif seat and seat.run != runs.get(index):
+                if seat.run and seat.amended and not row.event:  # played on, so this is not the run that was mended
+                    seat = seat._replace(struck=False, score=None, amended=stamp(seat.amended))
+                self.put_seat(seat._replace(run=runs.get(index)))
+        saved = self.journal_length(row.number)
+        self.add_moves(summary.id, setup, saved, record.journal[saved:])
+        self.count(row)
 
-    def add_moves(self, game_id: str, first: int, moves: Sequence[Move]) -> None:
-        rows = [(index, to_json(move), game_id) for index, move in enumerate(moves, start=first)]
-        self.db.executemany("INSERT OR REPLACE INTO moves SELECT number, ?, ? FROM games WHERE id = ?", rows)
+    def add_moves(self, game_id: str, setup: Setup, first: int, moves: Sequence[Move]) -> None:
+        labels = seat_labels(setup)
+        rows = [(index, to_json(renamed_move(move, labels)), game_id) for index, move in enumerate(moves, start=first)]
+        query = "INSERT OR REPLACE INTO moves SELECT number, ?, ? FROM games WHERE id = ? AND summary IS NOT NULL"
+        self.db.executemany(query, rows)
 
-    def add_unknown(self, source: "Games", game_id: str) -> None:
-        """Copy, value for value, a game for which `source.load` raises `UnknownGame`."""
-        if self.number_of(game_id) is not None:
+    def add_board(self, board: Board) -> str:
+        if not self.db.execute("SELECT 1 FROM boards WHERE key = ?", (board.key,)).fetchone():
+            self.db.execute("INSERT INTO boards VALUES (?, ?, ?)", (board.key, board.layout_key, to_json(board)))
+            self.documents.put(BOARD_NAMES, board.layout_key, board.name)
+        return board.key
+
+    def note_clock(self, game_id: str, t_ms: int) -> None:
+        with self.db:
+            self.db.execute("UPDATE games SET clock_ms = ? WHERE id = ?", (t_ms, game_id))
+
+    def next_added(self, now_ms: int) -> int:
+        return max(now_ms, int(self.db.execute("SELECT ifnull(max(added), 0) + 1 FROM games").fetchone()[0]))
+
+    def count(self, row: GameRow) -> None:
+        """Work out which of a game's runs count, and as what. Every page and export reads only that."""
+        db, seats, game = self.db, self.seats(row.number), (row.number,)
+        for table in ("runs", "segments"):
+            db.execute(f"DELETE FROM {table} WHERE game = ?", game)
+        query = "SELECT seat FROM seats JOIN players ON player = id WHERE game = ? AND name IS NOT NULL"
+        owned = {0} if row.event else {seat for (seat,) in db.execute(query, game)}
+        if seats and not owned:  # its id and its seats stay, so that no restore brings it back
+            db.execute("DELETE FROM moves WHERE game = ?", game)
+            db.execute("UPDATE seats SET run = NULL, batch = NULL, members = '[]' WHERE game = ?", game)
+            self.put(row._replace(summary=None, ghost=None))
             return
-        db, read, theirs = self.db, source.db.execute, (source.number_of(game_id),)
-        board, over, summary = read("SELECT board, over, summary FROM games WHERE number = ?", theirs).fetchone()
-        boards = read("SELECT * FROM boards WHERE key = ?", (board,))
-        db.executemany("INSERT OR IGNORE INTO boards VALUES (?, ?, ?, ?)", boards)
-        (number,) = db.execute(
-            "INSERT INTO games VALUES (NULL, ?, ?, ?, ?) RETURNING number", (game_id, board, over, summary)
-        ).fetchone()
-        for table in ("moves", "amendments"):
-            for _, *row in read(f"SELECT * FROM {table} WHERE game = ?", theirs):
-                db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (number, *row))
-        query = "SELECT seat, name, colour FROM seats LEFT JOIN players ON player = id WHERE game = ?"
-        for seat, name, colour in read(query, theirs).fetchall():
-            player = name and (self.roster.find(name) or self.roster.enter(Player(name, colour), 0))
-            db.execute("INSERT INTO seats VALUES (?, ?, ?)", (number, seat, player))
-        when = read("SELECT played_at, entered FROM runs WHERE game = ?", theirs).fetchone() or (0, False)
-        self._set_runs(number, source.runs_in(theirs[0] or 0), *when)
+        runs, played_ms = amended(seats), epoch_ms(row.played_at)
+        entry = db.execute("SELECT report FROM entries WHERE game = ?", game).fetchone() if row.event else None
+        report = decode_report(entry[0]) if entry else None
+        has_winner = any(run.won and not is_solo(run.kind.game) for run in runs.values())
+        is_race = has_winner and all(it.won or it.score is None for it in runs.values())
+        for seat in seats:
+            if (run := runs.get(seat.seat)) is None or seat.struck or seat.seat not in owned:
+                continue
+            kind = (
+                self.kind_id(run.kind) or db.execute("INSERT INTO kinds VALUES (NULL, ?, ?, ?, ?)", run.kind).lastrowid
+            )
+            race_ms = None
+            if run.won and is_race and source_of(run.kind.category) == STOPWATCH:
+                race_ms = db.execute(
+                    "SELECT nullif(json_extract(?, '$.result.time_ms'), 0)", (row.summary,)
+                ).fetchone()[0]
+            outcome = report.outcome(seat.score) if report and report.over else None
+            when = (played_ms if row.source in DATED_SOURCES else row.added, played_ms // 1000)
+            result = (run.score, race_ms, run.score is not None or has_winner, run.won, run.pajiggles)
+            at_event = (
+                row.event,
+                report and report.rules.seconds,
+                outcome.merit if outcome and outcome.pieces else None,
+            )
+            values = (
+                *game,
+                seat.seat,
+                seat.player,
+                kind,
+                *when,
+                *result,
+                to_json(run.splits),
+                bool(run.finds),
+                *at_event,
+            )
+            db.execute(f"INSERT INTO runs VALUES (?{', ?' * (len(values) - 1)})", values)
+            lengths = (end - start for start, end in pairwise((0, *run.splits)))
+            segments = [(*game, seat.seat, n, seat.player, kind, ms) for n, ms in enumerate(lengths)]
+            db.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", segments)
 
-    def recent(self, count: int) -> list[Summary]:
-        """Those that were played here, the latest first, with their results as amended."""
+    def row(self, condition: str, *values: object) -> GameRow | None:
+        found = self.db.execute(f"SELECT * FROM games WHERE {condition} LIMIT 1", values).fetchone()
+        return GameRow._make(found) if found else None
+
+    def stored(self, game_id: str) -> GameRow | None:
+        return self.row("id = ? AND summary IS NOT NULL", game_id)
+
+    def put(self, row: GameRow) -> GameRow:
+        if row.number is None:
+            return row._replace(number=self.db.execute(f"INSERT INTO games VALUES (?{', ?' * 11})", row).lastrowid)
+        changes = ", ".join(f"{field} = ?" for field in GameRow._fields[2:])
+        self.db.execute(f"UPDATE games SET {changes} WHERE number = ?", (*row[2:], row.number))
+        return row
+
+    def seats(self, game: int | None) -> list[Seat]:
+        return list(map(Seat._make, self.db.execute("SELECT * FROM seats WHERE game = ? ORDER BY seat", (game,))))
+
+    def put_seat(self, seat: Seat) -> None:
+        self.db.execute(f"INSERT OR REPLACE INTO seats VALUES (?{', ?' * (len(seat) - 1)})", seat)
+
+    def journal_length(self, game: int | None) -> int:
+        return int(
+            self.db.execute("SELECT ifnull(max(number) + 1, 0) FROM moves WHERE game = ?", (game,)).fetchone()[0]
+        )
+
+    def recent(self, most: int) -> list[Summary]:
+        """The games that were played at home, the latest first, with their results as they stand now."""
         rows = self.db.execute(
-            "SELECT number, summary FROM games WHERE over AND EXISTS (SELECT 1 FROM moves WHERE game = games.number) "
-            "ORDER BY number DESC"
+            "SELECT * FROM games WHERE event IS NULL AND source != 'typed' AND over AND summary IS NOT NULL "
+            "ORDER BY added DESC"
         )
         try:
-            return list(islice(filter(None, (self._as_shown(*row) for row in rows)), count))
+            return list(islice(filter(None, (self._as_shown(GameRow._make(row)) for row in rows)), most))
         finally:
             rows.close()
 
-    def latest(self) -> Record | None:
-        """The last game that was played here, if this version can read it. A film may be stored in mid-game."""
-        query = "SELECT id FROM moves CROSS JOIN games ON games.number = game WHERE id NOT GLOB ? ORDER BY game DESC"
-        row = self.db.execute(query + " LIMIT 1", (FILM_ID_PREFIX + "*",)).fetchone()
-        with suppress(UnknownGame):
-            return self.load(row[0]) if row else None
+    def latest(self, station: int = OWN_TABLE) -> Record | None:
+        """The last game that was played at this table, if this version can read it."""
+        if row := self.row("station = ? AND summary IS NOT NULL ORDER BY added DESC", station):
+            with suppress(UnknownGame):
+                record = self.load(row.id)
+                return record.renamed({record.summary.setup.players[0].name: CHALLENGER}) if row.event else record
         return None
 
-    def number_of(self, game_id: str) -> int | None:
-        return next((found for (found,) in self.db.execute("SELECT number FROM games WHERE id = ?", (game_id,))), None)
-
-    def load(self, game_id: str, with_runs: bool = True) -> Record:
-        """With its players under the names that they have now.
-
-        A file of format 1 gives no runs. Where only the runs are damaged, load without them and fold the game again.
-        """
-        row = self.db.execute(
-            "SELECT number, summary, boards.board, over FROM games JOIN boards ON games.board = key WHERE id = ?",
-            (game_id,),
-        ).fetchone()
-        if row is None:
+    def load(self, game_id: str) -> Record:
+        """A game as it was played, with its players under the names that they have now."""
+        if (row := self.stored(game_id)) is None:
             raise InputError(f"there is no stored game {game_id!r}")
-        number, summary, board, over = row
-        moves = self.db.execute("SELECT move FROM moves WHERE game = ? ORDER BY number", (number,)).fetchall()
-        journal = tuple(_decode(move, Move) for (move,) in moves)
-        seats = self._seats(number)
-        first = {player: seat for seat, player in reversed(seats.items()) if player is not None}
-        shared = {seat: first.get(player or 0) for seat, player in seats.items() if first.get(player or 0) != seat}
-        record = Record(_decode(summary, Summary), _decode_board(board), journal, bool(over), shared_seats=shared)
-        if format_of(self.db) != 1:
-            runs = self.runs_in(number) if with_runs else ()
-            record = replace(record, runs=runs, amendments=self.amendments_in(number))
-        return record.renamed(self.roster.names_in(number, record.summary.setup))
+        moves = self.db.execute("SELECT move FROM moves WHERE game = ? ORDER BY number", (row.number,)).fetchall()
+        board = self.db.execute("SELECT board FROM boards WHERE key = ?", (row.board,)).fetchone()
+        seats = self.seats(row.number)
+        summary, names = self._named(row, seats)
+        journal = tuple(renamed_move(decode_stored(move, Move), names) for (move,) in moves)
+        runs = tuple(filter(None, (seat.played for seat in seats)))
+        played_on = decode_board(board[0]) if board else builtin_board()  # another table's board is not known here
+        return Record(summary, played_on, journal, bool(row.over), runs, row.event, row.clock_ms)
+
+    def name_in(self, event: str | None, player: int | None) -> str | None:
+        """What a player is called in a game of this event, or of none. A guest's hidden name stays hidden."""
+        if player is None:
+            return CHALLENGER if event else None
+        row = self.roster[player]
+        return Guests(self.db, event).shown(player) if event and (row.event or not row.name) else row.name
 
     def board_with(self, layout: str) -> Board | None:
         row = self.db.execute("SELECT board FROM boards WHERE layout = ? ORDER BY rowid DESC", (layout,)).fetchone()
         with suppress(UnknownGame):
-            return _decode_board(row[0]) if row else None
+            return decode_board(row[0]) if row else None
         return None
 
-    def board_name(self, layout: str) -> str:
-        if layout.startswith(ANY_BOARD):
-            _, kind, size = layout.split(":", 2)
-            return f"Any {size}-piece board" if kind == Board.kind else f"Any {kind.title()} board of {size} cells"
-        row = self.db.execute("SELECT name FROM boards WHERE layout = ? ORDER BY rowid DESC", (layout,)).fetchone()
-        return str(row[0]) if row else layout.removeprefix(NAMED_BOARD)
+    def name_board(self, layout: str, name: str) -> None:
+        """Give a layout the name that it has on every page and in every export from now on."""
+        if self.documents.get(BOARD_NAMES, layout, str) != name:
+            with self.db:
+                self.documents.put(BOARD_NAMES, layout, name)
+
+    def board_names(self) -> dict[str, str]:
+        """What each layout that has been played on is called. No two are called the same."""
+        given, names, taken = self.documents.read(BOARD_NAMES, str), {}, set[str]()
+        for (layout,) in self.db.execute("SELECT layout FROM kinds GROUP BY layout ORDER BY min(id)"):
+            name = given.get(layout) or layout.removeprefix(NAMED_BOARD)
+            if layout.startswith(ANY_BOARD):
+                _, kind, size = layout.split(":", 2)
+                name = f"Any {size}-piece board" if kind == Board.kind else f"Any {kind.title()} board of {size} cells"
+            choices = (f"{name} ({number})" if number > 1 else name for number in count(1))
+            names[layout] = next(it for it in choices if name_key(it) not in taken)
+            taken.add(name_key(names[layout]))
+        return names
 
     def kind_id(self, kind: RunKind) -> int | None:
         query = "SELECT id FROM kinds WHERE (game, layout, variant, category) = (?, ?, ?, ?)"
         return next((found for (found,) in self.db.execute(query, kind)), None)
 
-    def _as_shown(self, number: int, text: str) -> Summary | None:
+    def _named(self, row: GameRow, seats: Sequence[Seat]) -> tuple[Summary, dict[str, str]]:
+        """The summary with names in it, and the name for each seat's label. No two names are the same."""
+        summary, by_seat, names, players = (
+            decode_stored(str(row.summary), Summary),
+            {it.seat: it for it in seats},
+            _Names(),
+            [],
+        )
+        for index, player in enumerate(summary.setup.players):
+            seat = by_seat.get(index)
+            name = (self.name_in(row.event, seat.player) if seat else player.name) or f"Seat {index + 1}"
+            while name_key(name) in map(name_key, names.values()):
+                name = numbered(name, index + 1)
+            names[player.name] = name
+            players.append(replace(player, members=decode_names(seat.members)) if seat else player)
+        setup = replace(summary.setup, players=tuple(players), ghost=self.name_in(None, row.ghost))
+        return replace(summary, setup=setup).renamed(names), names
+
+    def _as_shown(self, row: GameRow) -> Summary | None:
+        seats = self.seats(row.number)
         try:
-            summary = _decode(text, Summary)
+            summary, _ = self._named(row, seats)
         except UnknownGame:
             return None
-        summary = summary.renamed(self.roster.names_in(number, summary.setup))
-        if not (amendments := self.amendments_in(number)):
+        if not any(seat.struck or seat.score is not None for seat in seats):
             return summary
-        scores, winners = dict(summary.result.scores), set(summary.result.winners)
-        changes = {amendment.seat: amendment for amendment in amendments}
-        for run in amended(self.runs_in(number), amendments):
-            name, change = summary.setup.players[run.seat].name, changes.get(run.seat, Amendment(run.seat))
-            if change.struck or change.score is not None:
-                scores[name] = None if change.struck else change.score
-            wins = not change.struck and (run.won or (len(scores) == 1 and name in winners))
+        scores, winners, runs = dict(summary.result.scores), set(summary.result.winners), amended(seats)
+        for seat in (seat for seat in seats if seat.run):
+            name = summary.setup.players[seat.seat].name
+            if seat.struck or seat.score is not None:
+                scores[name] = None if seat.struck else seat.score
+            wins = not seat.struck and (runs[seat.seat].won or (len(scores) == 1 and name in winners))
             winners = winners | {name} if wins else winners - {name}
-        result = replace(summary.result, scores=scores, winners=[name for name in scores if name in winners])
-        return replace(summary, result=result)
-
-    def _seats(self, number: int) -> dict[int, int | None]:
-        return dict(self.db.execute("SELECT seat, player FROM seats WHERE game = ? ORDER BY seat", (number,)))
-
-    def amendments_in(self, number: int) -> tuple[Amendment, ...]:
-        rows = self.db.execute("SELECT seat, revision, struck, score FROM amendments WHERE game = ?", (number,))
-        return tuple(Amendment(seat, revision, bool(struck), score) for seat, revision, struck, score in rows)
-
-    def runs_in(self, number: int) -> tuple[PlayerRun, ...]:
-        if original := self.db.execute("SELECT runs FROM original_runs WHERE game = ?", (number,)).fetchone():
-            seats = self._seats(number)
-            return tuple(run for run in _decode(original[0], tuple[PlayerRun, ...]) if seats.get(run.seat))
-        rows = self.db.execute(
-            "SELECT kinds.game, layout, variant, category, seat, score, won, pajiggles, finds, splits "
-            "FROM runs JOIN kinds ON kind = kinds.id WHERE runs.game = ? ORDER BY seat",
-            (number,),
-        )
-        return tuple(
-            PlayerRun(
-                RunKind(*kind), seat, score, bool(won), pajiggles, _decode(finds, tuple[Find, ...]), _splits(splits)
-            )
-            for *kind, seat, score, won, pajiggles, finds, splits in rows.fetchall()
-        )
-
-    def _add_board(self, board: Board) -> str:
-        if not self.db.execute("SELECT 1 FROM boards WHERE key = ?", (board.key,)).fetchone():
-            row = (board.key, board.layout_key, board.name, to_json(board))
-            self.db.execute("INSERT INTO boards VALUES (?, ?, ?, ?)", row)
-        return board.key
-
-    def _add_seats(self, number: int, record: Record) -> None:
-        """A seat keeps its player, unless the record brings a later amendment of it."""
-        seats, revisions = self._seats(number), {it.seat: it.revision for it in self.amendments_in(number)}
-        later = {it.seat: it for it in record.amendments if it.revision > revisions.get(it.seat, 0)}
-        for seat, player in enumerate(record.summary.setup.players):
-            if player.computer or (seat in seats and (seat not in later or seats[seat] is None)):
-                continue
-            if seat in record.shared_seats:
-                earlier = record.shared_seats[seat]
-                seats[seat] = None if earlier is None else seats[earlier]
-            elif seat in seats or record.summary.source == "typed":  # which changes nobody's colour
-                seats[seat] = self.roster.find(player.name) or self.roster.enter(player, 0)
-            else:
-                seats[seat] = self.roster.enter(player, number)
-            self.db.execute("INSERT OR REPLACE INTO seats VALUES (?, ?, ?)", (number, seat, seats[seat]))
-        rows = [(number, *amendment) for amendment in later.values()]
-        self.db.executemany("INSERT OR REPLACE INTO amendments VALUES (?, ?, ?, ?, ?)", rows)
-
-    def _set_runs(self, number: int, runs: Sequence[PlayerRun], played_at: int, entered: bool) -> None:
-        """The table `runs` holds only what counts, so statistics need not know of amendments."""
-        db, players, amendments = self.db, self._seats(number), self.amendments_in(number)
-        db.execute("DELETE FROM runs WHERE game = ?", (number,))
-        if amendments:
-            db.execute("INSERT OR REPLACE INTO original_runs VALUES (?, ?)", (number, to_json(runs)))
-        struck = {amendment.seat for amendment in amendments if amendment.struck}
-        for run in amended(runs, amendments):
-            if run.seat in struck or not (player := players.get(run.seat)):
-                continue
-            kind = self.kind_id(run.kind)
-            kind = kind or db.execute("INSERT INTO kinds VALUES (NULL, ?, ?, ?, ?)", run.kind).lastrowid
-            details = (to_json(run.splits), to_json(run.finds), run.seat, entered)
-            row = (number, player, kind, played_at, run.score, run.won, run.pajiggles, *details)
-            run_id = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            lengths = (end - start for start, end in pairwise((0, *run.splits)))
-            segments = [(run_id, n, player, kind, ms) for n, ms in enumerate(lengths)]
-            db.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", segments)
-
-
-_splits = msgspec.json.Decoder(tuple[int, ...]).decode
+        winning = [name for name in scores if name in winners]
+        return replace(summary, result=replace(summary.result, scores=scores, winners=winning, doubt_ms=0))
 
 
 @lru_cache(maxsize=2)  # thousands of games share a board, which takes ten times as long to read as the rest of one
-def _decode_board(text: str) -> Board:
-    board = _decode(text, Board)
-    return _decode(text, board_type(board)) if board.design else board
+def decode_board(text: str) -> Board:
+    board = decode_stored(text, Board)
+    return decode_stored(text, board_type(board)) if board.design else board
 
 
-def _decode(text: str, kind: type[Stored]) -> Stored:
+def decode_stored(text: str, kind: type[Stored]) -> Stored:
     """Broken JSON or a missing field means damage. An unknown value means that a newer version stored it."""
     try:
         return msgspec.json.decode(text, type=kind)

@@ -1,9 +1,9 @@
 """Adds typed and imported results to the records, each only once."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -16,11 +16,14 @@ from companion.games.core.words import plural
 from companion.records.games import Games
 from companion.records.record import Record, Summary
 from companion.records.roster import name_key
-from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout
+from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout, source_of
+from companion.records.schema import stamp
+from companion.records.seats import Seat
 from companion.settings import load_settings
 from hardware.files import load_board
 from hardware.model.board import Board, BoardKind
 
+LISTED_BATCHES = 10
 GAMES_AT_ONCE = 500  # a running table saves its own games in between
 
 
@@ -44,6 +47,7 @@ class IncomingGame(NamedTuple):
     runs: list[IncomingRun]
     variant: str = ""
     board: str | None = None  # its name, in an export
+    race_ms: int = 0  # the winner's time, in a race on a stopwatch
 
 
 def boards_in_use(folder: Path) -> dict[BoardKind, Board]:
@@ -60,72 +64,112 @@ def outcome(added: int, games: Sequence[IncomingGame]) -> str:
     return f"Added {plural(added, 'run')}." + (f" The records had {known} already." if known else "")
 
 
+class Batch(NamedTuple):
+    """One import, which can be taken back."""
+
+    id: str
+    title: str
+    made_at: str
+    runs: int
+
+
+def new_batch(store: Games, title: str) -> str:
+    """An id for an import. It holds the title, so that the title goes when the last of its runs does."""
+    return f"{datetime.now().astimezone().isoformat(timespec='microseconds')} {title[:MAX_NAME]}"
+
+
+def recent_batches(store: Games) -> list[Batch]:
+    """The latest first."""
+    query = f"SELECT batch, count(*) FROM seats WHERE batch NOT NULL GROUP BY 1 ORDER BY 1 DESC LIMIT {LISTED_BATCHES}"
+    return [Batch(batch, *batch.split(" ", 1)[::-1], runs) for batch, runs in store.db.execute(query)]  # type: ignore[call-arg]
+
+
+def take_back(store: Games, batch: str) -> int:
+    """Remove an import's runs, and the players who are left with none, and say how many runs that was."""
+    with store.db as db:
+        seats = list(map(Seat._make, db.execute("SELECT * FROM seats WHERE batch = ?", (batch,))))
+        for seat in seats:
+            store.put_seat(Seat(seat.game, seat.seat, None, stamp(seat.given)))
+            if row := store.row("number = ?", seat.game):
+                store.count(row)
+        db.executemany(
+            "DELETE FROM players WHERE id = ?1 AND NOT last_game AND ?1 NOT IN (SELECT player FROM seats WHERE "
+            "player = ?1) AND (SELECT count(*) FROM players WHERE person = ?1) = 1",
+            {(seat.player,) for seat in seats},
+        )
+    return len(seats)
+
+
 def known_runs(store: Games, games: Sequence[IncomingGame]) -> int:
     """How many of these runs the records have already."""
-    stored = (game for game in games if store.db.execute("SELECT 1 FROM games WHERE id = ?", (game.id,)).fetchone())
-    return sum(len(game.runs) for game in stored)
+    return sum(len(game.runs) - len(_missing_runs(store, game)) for game in games)
 
 
-def add_games(store: Games, games: Sequence[IncomingGame], boards: Mapping[BoardKind, Board]) -> int:
-    """In one transaction. Gives the number of runs that were new."""
-    added = 0
+def add_games(
+    store: Games, games: Sequence[IncomingGame], boards: Mapping[BoardKind, Board], batch: str | None = None
+) -> int:
+    """Store games in one transaction, and give the number of runs that were new."""
+    added, player_id = 0, cache(store.roster.enter)
+    layouts = {name: layout for layout, name in store.board_names().items()}
     with store.db:
         for game in games:
-            board = boards[game_named(game.game).board_kind]
-            record, runs = _what_is_missing(store, game, board)
-            if record and runs:
-                for run in runs:
-                    kind = RunKind(game.game, _layout(store, game, run, board), game.variant, run.category)
-                    record = _with_run(record, run, kind)
-                store.add(record)
+            if runs := _missing_runs(store, game):
+                board = boards[game_named(game.game).board_kind]
+                record = store.load(game.id) if store.stored(game.id) else _empty(game, board)
+                seats = {}
+                for seat, run in enumerate(runs, len(record.summary.setup.players)):
+                    kind = RunKind(game.game, _layout(game, run, board, layouts), game.variant, run.category)
+                    record, seats[seat] = (
+                        _with_run(record, run, kind),
+                        Seat(0, seat, player_id(run.player), batch=batch),
+                    )
+                store.add(record, players=seats)
                 added += len(runs)
     return added
 
 
-def _what_is_missing(store: Games, game: IncomingGame, board: Board) -> tuple[Record | None, list[IncomingRun]]:
+def _missing_runs(store: Games, game: IncomingGame) -> list[IncomingRun]:
     """A game that was played here is whole. One that came from one player's export may lack the others' runs."""
-    query = "SELECT json_extract(summary, '$.source'), json_extract(summary, '$.setup.players') FROM games WHERE id = ?"
-    stored = store.db.execute(query, (game.id,)).fetchone()
-    if stored is None:
-        played_at = game.played_at if game.played_at.tzinfo else game.played_at.astimezone()
-        result = Result(True, {}, [], 0, 0, 0, [])
-        summary = Summary(game.id, played_at.isoformat(timespec="seconds"), "typed", Setup(game.game, ()), result)
-        return Record(summary, board, (), True), game.runs
-    if stored[0] != "typed" or game.board is None:
-        return None, []
-    record = store.load(game.id)
-    names = [name_key(player.name) for player in record.summary.setup.players]
-    # Once a seat has changed its name, a run under another name may be that same run.
-    changed = (
-        record.amendments or record.shared_seats or names != [name_key(it["name"]) for it in json.loads(stored[1])]
-    )
-    return record, [] if changed else [run for run in game.runs if name_key(run.player.name) not in names]
+    if (row := store.stored(game.id)) is None:
+        return game.runs
+    if row.source != "typed" or game.board is None:
+        return []
+    missing = list(game.runs)
+    for seat in store.seats(row.number):
+        keys = {key for it in store.roster.rows("person = ?", seat.player) for key in it.keys}
+        same = [run for run in missing if name_key(run.player.name) in keys]
+        if seat.player and (seat.given or not keys):  # given away or deleted, so only its score tells which run it is
+            same = [run for run in missing if not seat.played or run.score == seat.played.score]
+        if same:
+            missing.remove(same[0])
+    return missing
 
 
-def _layout(store: Games, game: IncomingGame, run: IncomingRun, board: Board) -> str:
+def _empty(game: IncomingGame, board: Board) -> Record:
+    played_at = game.played_at if game.played_at.tzinfo else game.played_at.astimezone()
+    result = Result(True, {}, [], 0, 0, game.race_ms, [])
+    summary = Summary(game.id, played_at.isoformat(timespec="seconds"), "typed", Setup(game.game, ()), result)
+    return Record(summary, board, (), True)
+
+
+def _layout(game: IncomingGame, run: IncomingRun, board: Board, layouts: Mapping[str, str]) -> str:
     if game.board is None:
         return any_layout(board)
-    if run.category.split(", ")[0] in UNMAPPED_SOURCES and (size := re.search(r"\d+", game.board)):
+    if source_of(run.category) in UNMAPPED_SOURCES and (size := re.search(r"\d+", game.board)):
         return f"{ANY_BOARD}{board.kind}:{size[0]}"
-    if game.board == board.name:
-        return board.layout_key
-    row = store.db.execute("SELECT layout FROM boards WHERE name = ? ORDER BY rowid DESC", (game.board,)).fetchone()
-    return str(row[0]) if row else NAMED_BOARD + game.board
+    return layouts.get(game.board) or (board.layout_key if game.board == board.name else NAMED_BOARD + game.board)
 
 
 def _with_run(record: Record, run: IncomingRun, kind: RunKind) -> Record:
-    setup, result, player = record.summary.setup, record.summary.result, run.player
-    seat, shared, names = len(setup.players), dict(record.shared_seats), [name_key(it.name) for it in setup.players]
-    if name_key(player.name) in names:  # two players of this game were merged
-        shared[seat] = names.index(name_key(player.name))
-        player = replace(player, name=f"{player.name[: MAX_NAME - 4]} ({seat + 1})")
+    setup, result, seat = record.summary.setup, record.summary.result, len(record.summary.setup.players)
+    label = f" {seat + 1}"  # one player may have two seats
     result = replace(
         result,
         finished=result.finished and run.score is not None,
-        scores=result.scores | {player.name: run.score},
-        winners=result.winners + [player.name] * run.won,
+        scores=result.scores | {label: run.score},
+        winners=result.winners + [label] * run.won,
         pajiggles=result.pajiggles + run.pajiggles,
     )
-    summary = replace(record.summary, setup=replace(setup, players=(*setup.players, player)), result=result)
+    setup = replace(setup, players=(*setup.players, replace(run.player, name=label)))
     runs = (*record.runs, PlayerRun(kind, seat, run.score, run.won, run.pajiggles, (), run.splits))
-    return replace(record, summary=summary, runs=runs, shared_seats=shared)
+    return replace(record, summary=replace(record.summary, setup=setup, result=result), runs=runs)

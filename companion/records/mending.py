@@ -1,19 +1,21 @@
-"""Finding a stored run, and striking it out, bringing it back, giving it away or correcting it."""
+"""Putting runs and players right, whether they played at home or at an event. Each change is one transaction."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
-from companion.games import all_games, game_named
-from companion.records.amendments import Amendment, amended
+from companion.games import game_named
+from companion.games.core.setup import MAX_NAME
 from companion.records.games import Games
+from companion.records.guests import Guests, tidy_name
+from companion.records.reports import decode_report
+from companion.records.roster import HOME, PlayerRow, name_key
 from companion.records.runs import is_timed
-from companion.records.statistics import kind_with, latest_runs
+from companion.records.schema import stamp, to_json
 from companion.records.typed import typed_player, typed_score
 from hardware.errors import InputError
 
-RUNS_ON_A_PAGE = 12
 Index = Annotated[int, Meta(ge=0, lt=10**9)]
 
 
@@ -22,110 +24,112 @@ class RunChange(Struct, frozen=True, forbid_unknown_fields=True):
 
     game_id: str
     seat: Index
-    do: Literal["strike", "restore", "give", "correct"]
+    do: Literal["strike", "restore", "give", "correct", "admit", "set apart"]
     to: str = ""
 
-
-class Selection(Struct, frozen=True):
-    """Which runs to list: those of one game, of one player and kind, or of everyone."""
-
-    game_id: str = ""
-    player: str = ""
-    kind: Index = 0
-    show: Literal["latest", "best", "struck"] = "latest"
-    page: Index = 0
-
-
-class MendableRun(Struct, frozen=True):
-    """A run as the Records page lists it."""
-
-    game_id: str
-    seat: int
-    kind: int | None
-    played_at: str
-    player: str
-    game: str
-    category: str
-    score: int | None
-    original_score: int | None
-    corrected: bool
-    struck: bool
-    doubt_ms: int  # how far the time may be off, where a camera estimated it
-
-
-class RunList(Struct, frozen=True):
-    """One page of runs."""
-
-    runs: list[MendableRun]
-    more: bool
-
-
-def mend(store: Games, change: RunChange) -> None:
-    with store.db:
-        record = store.load(change.game_id)
-        run = next((run for run in record.runs if run.seat == change.seat), None)
-        if run is None:
+    def __call__(self, store: Games) -> None:
+        row = store.stored(self.game_id)
+        seat = next((it for it in store.seats(row.number) if it.seat == self.seat), None) if row else None
+        if row is None or seat is None or not (seat.run or (row.event and seat.player)):
             raise InputError("That seat has no stored run. A game's runs are stored when it ends.")
-        amendment = next((it for it in record.amendments if it.seat == run.seat), Amendment(run.seat))
-        if change.do == "give":
-            player = typed_player(change.to)
-            player_id = store.roster.find(player.name) or store.roster.enter(player, 0)
-            row = (player_id, store.number_of(change.game_id), run.seat)
-            store.db.execute("UPDATE seats SET player = ? WHERE game = ? AND seat = ?", row)
-            record = store.load(change.game_id)
-        elif change.do == "correct":
-            score = typed_score(change.to, game_named(run.kind.game), record.board) if change.to.strip() else run.score
-            if score is None and change.to.strip():
-                raise InputError("Type a result, or strike the run out.")
-            amendment = amendment._replace(score=None if score == run.score else score)
-        else:
-            amendment = amendment._replace(struck=change.do == "strike")
-        store.add(replace(record, amendments=(amendment._replace(revision=amendment.revision + 1),)))
+        with store.db:
+            if self.do == "give":
+                seat = seat._replace(player=self._receiver(store, row.event), given=stamp(seat.given))
+            elif self.do == "correct":
+                seat = seat._replace(score=self._score(store, seat.game), amended=stamp(seat.amended))
+            elif self.do in ("strike", "restore"):
+                seat = seat._replace(struck=self.do == "strike", amended=stamp(seat.amended))
+            elif row.event:
+                seat = seat._replace(admitted=self.do == "admit", amended=stamp(seat.amended))
+            else:
+                raise InputError("Only an event's run can be admitted.")
+            store.put_seat(seat)
+            store.count(row)
+
+    def _receiver(self, store: Games, event: str | None) -> int:
+        return Guests(store.db, event).enter(self.to).player if event else store.roster.enter(typed_player(self.to))
+
+    def _score(self, store: Games, game: int) -> int | None:
+        if not self.to.strip():
+            return None
+        record = store.load(self.game_id)
+        played = game_named(record.summary.setup.game)
+        if (score := typed_score(self.to, played, record.board)) is None:
+            raise InputError("Type a result, or strike the run out.")
+        for (text,) in store.db.execute("SELECT report FROM entries WHERE game = ?", (game,)):
+            if score > (pieces := decode_report(text).board_pieces) and not is_timed(played):
+                raise InputError(f"That board has only {pieces} pieces.")
+        return None if any(run.seat == self.seat and run.score == score for run in record.runs) else score
 
 
-def list_runs(store: Games, wanted: Selection) -> RunList:
-    first = wanted.page * RUNS_ON_A_PAGE
-    seats = _seats(store, wanted, first + RUNS_ON_A_PAGE + 1)[first:]
-    runs = (_listed(store, game, seat) for game, seat in seats[:RUNS_ON_A_PAGE])
-    return RunList([run for run in runs if run], len(seats) > RUNS_ON_A_PAGE)
+class PlayerChange(Struct, frozen=True, forbid_unknown_fields=True):
+    """A player or a guest is renamed, merged into another, or deleted."""
+
+    do: Literal["rename", "merge", "delete"]
+    player: Index
+    name: str = ""
+    into: Index = 0
+
+    def __call__(self, store: Games) -> None:
+        player = _present(store, self.player)
+        with store.db:
+            if self.do == "rename":
+                _rename(store, player, self.name)
+            elif self.do == "merge":
+                _merge(store, player, _present(store, self.into))
+            else:
+                names = [(name,) for name in delete_player(store, player.id)]
+                store.db.executemany("INSERT OR IGNORE INTO erased_names VALUES (?)", names or [("",)])
 
 
-def _seats(store: Games, wanted: Selection, count: int) -> list[tuple[int, int]]:
-    db, struck = store.db, "SELECT game, seat FROM amendments WHERE struck"
-    if wanted.game_id:
-        game_named(store.load(wanted.game_id).summary.setup.game)  # either call raises if the game cannot be shown
-        query = "SELECT game, seat FROM seats WHERE game = ? ORDER BY seat"
-        return db.execute(query, (store.number_of(wanted.game_id),)).fetchall()
-    if wanted.show == "struck":
-        return db.execute(f"{struck} ORDER BY game DESC LIMIT ?", (count,)).fetchall()
-    if not wanted.player:
-        query = f"SELECT game, seat FROM runs UNION ALL {struck} ORDER BY game DESC LIMIT ?"
-        return db.execute(query, (count,)).fetchall()
-    player, game = store.roster.id_of(wanted.player), game_named(kind_with(store, wanted.kind).game)
-    if wanted.show == "latest":
-        return latest_runs(store, player, wanted.kind, count, "game, seat")
-    return db.execute(
-        "SELECT game, seat FROM runs INDEXED BY runs_by_score WHERE kind = ? AND player = ? AND score IS NOT NULL "
-        f"ORDER BY score {'' if game.lowest_wins else 'DESC'} LIMIT ?",
-        (wanted.kind, player, count),
-    ).fetchall()
+def delete_player(store: Games, player: int) -> list[str]:
+    """Delete a player and the games that they played alone at home, and give the names that they had.
+
+    Games with others stay with the seat unnamed, and runs at events stay under a number, so that places hold.
+    """
+    names = store.roster.erase(player)
+    store.db.execute("UPDATE seats SET members = '[]' WHERE player = ?", (player,))
+    for (game,) in store.db.execute("SELECT DISTINCT game FROM seats WHERE player = ?", (player,)).fetchall():
+        if row := store.row("number = ? AND event IS NULL", game):
+            store.count(row)
+    return names
 
 
-def _listed(store: Games, game: int, seat: int) -> MendableRun | None:
-    played, amendments = store.runs_in(game), store.amendments_in(game)
-    for original, run in zip(played, amended(played, amendments), strict=True):
-        if run.seat == seat and run.kind.game in all_games():
-            game_id, played_at, name, doubt_ms = store.db.execute(
-                "SELECT games.id, json_extract(summary, '$.played_at'), name, "
-                "ifnull(json_extract(summary, '$.result.doubt_ms'), 0) FROM games JOIN seats ON game = number "
-                "JOIN players ON player = players.id WHERE number = ? AND seat = ?",
-                (game, seat),
-            ).fetchone()
-            amendment = next((it for it in amendments if it.seat == seat), Amendment(seat))
-            corrected = amendment.score is not None
-            doubt_ms = doubt_ms if run.score and not corrected and is_timed(game_named(run.kind.game)) else 0
-            result = (run.score, original.score, corrected, amendment.struck, doubt_ms)
-            return MendableRun(
-                game_id, seat, store.kind_id(run.kind), played_at, name, run.kind.game, run.kind.category, *result
-            )
-    return None
+def delete_named(store: Games, names: Iterable[str]) -> None:
+    """Delete whoever has one of these names. It is for the simulated records, which share no ids with the real ones."""
+    for key in {name_key(name) for name in names}:
+        for row in store.roster.rows("key = ?", key):
+            delete_player(store, row.id)
+
+
+def _present(store: Games, player: int) -> PlayerRow:
+    if (row := store.roster[player]).name is None:
+        raise InputError("That player has been deleted.")
+    return row
+
+
+def _rename(store: Games, player: PlayerRow, name: str) -> None:
+    name = tidy_name(name) if player.event else " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"a name has 1 to {MAX_NAME} characters")
+    entrant = Guests(store.db, player.event).find(name) if player.event else None
+    if (entrant.player if entrant else store.roster.find(name, player.event)) not in (None, player.id):
+        raise InputError(f"there is already a player called {name}; merge the two if they are one")
+    store.roster.put(player._replace(name=name, earlier=to_json(player.keys), changed=stamp(player.changed)))
+
+
+def _merge(store: Games, player: PlayerRow, into: PlayerRow) -> None:
+    if into.event not in (HOME, player.event):
+        if not store.roster.rows("person = ? AND event = ?", player.id, into.event):
+            raise InputError("A guest can be merged only with another of the same event, or into one of your players.")
+        player, into = into, player  # one of the two is linked, and the household's player is the one who stays
+    seeded = (
+        "SELECT json_extract(content, '$.terms.title') FROM documents, json_each(content, '$.draw.seeds') AS seed "
+        "JOIN players ON (event, number) = (documents.key, seed.value) WHERE section = 'events' AND person IN (?, ?) "
+        "GROUP BY documents.key HAVING count(DISTINCT person) > 1"
+    )
+    for (title,) in store.db.execute(seeded, (player.id, into.id)):
+        raise InputError(
+            f"Both are in the knockout of {title}. Draw it again without one of them, and then merge them."
+        )
+    store.roster.merge(player.id, into.id)

@@ -1,95 +1,261 @@
-"""Makes one file of records out of two, so that no game is lost and no deleted player comes back."""
+"""Adds one file of records to another. Things are known by their ids, and the later change to a thing wins."""
 
+import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
-from companion.records.amendments import Amendment
-from companion.records.deletions import Deletion, name_key
-from companion.records.games import Games, UnknownGame
-from companion.records.schema import format_of
+from companion.games.core.moves import Move
+from companion.records.database import readable_rows
+from companion.records.games import GameRow, Games, UnknownGame, decode_board, decode_stored
+from companion.records.mending import delete_player
+from companion.records.record import Record, Summary, epoch_ms, seat_labels
+from companion.records.reports import decode_report
+from companion.records.roster import PlayerRow
+from companion.records.schema import to_json
+from companion.records.seats import Seat
+from hardware.model.pajaggle.builtin import builtin_board
 
-SEATED = (
-    "SELECT player, name FROM seats JOIN games ON seats.game = number LEFT JOIN players ON player = players.id "
-    "WHERE games.id = ? AND seat = ? AND NOT EXISTS "
-    "(SELECT 1 FROM amendments WHERE amendments.game = seats.game AND amendments.seat = seats.seat)"
-)
-
-
-class Progress(NamedTuple):
-    """How much of one game a file holds. Journals and revisions only ever grow."""
-
-    played: tuple[int, bool]  # the moves, and whether it is over
-    revisions: dict[int, int]  # by seat
-
-    def is_beyond(self, other: "Progress") -> bool:
-        amended = any(revision > other.revisions.get(seat, 0) for seat, revision in self.revisions.items())
-        return amended or self.played > other.played
+UNREADABLE = (sqlite3.Error, msgspec.DecodeError, ValueError, TypeError, KeyError, RecursionError)
 
 
-def progress_of(games: Games, game_id: str) -> Progress | None:
-    query = "SELECT number, (SELECT max(number) FROM moves WHERE game = games.number), over FROM games WHERE id = ?"
-    if (row := games.db.execute(query, (game_id,)).fetchone()) is None:
-        return None
-    return Progress((row[1] or 0, bool(row[2])), {it.seat: it.revision for it in amendments_of(games, game_id)})
+class _Copy(NamedTuple):
+    """What one file holds of a game, without its moves."""
+
+    row: GameRow
+    seats: dict[int, Seat]
+    moves: int
+    entry: tuple[Any, ...] | None
+
+    @classmethod
+    def of(cls, games: Games, row: GameRow) -> "_Copy":
+        entry = (
+            games.db.execute("SELECT * FROM entries WHERE game = ?", (row.number,)).fetchone() if row.event else None
+        )
+        return cls(row, {it.seat: it for it in games.seats(row.number)}, games.journal_length(row.number), entry)
+
+    @property
+    def progress(self) -> tuple[object, ...]:
+        """Greater for the copy that has more of the game."""
+        return self.row.summary is not None, self.moves, self.revision, self.row.over, len(self.seats)
+
+    @property
+    def revision(self) -> int:
+        return decode_report(self.entry[-1]).revision if self.entry else -1
+
+    def has_the_seats_of(self, other: "_Copy") -> bool:
+        """Whether their seats correspond. A game that came from one player's export has that player in its first."""
+        if "typed" not in (self.row.source, other.row.source):
+            return True
+        pairs = ((it.played, other.seats[seat].played) for seat, it in self.seats.items() if seat in other.seats)
+        return all(one.score == two.score for one, two in pairs if one and two)
 
 
-def amendments_of(games: Games, game_id: str) -> tuple[Amendment, ...]:
-    return games.amendments_in(games.number_of(game_id) or 0) if format_of(games.db) > 1 else ()
+class Union:
+    """Brings into our file whatever theirs has more or later of. What cannot be read in theirs is passed over."""
 
+    def __init__(self, ours: Games, theirs: Games, same_tables: bool = False) -> None:
+        """With `same_tables`, their games are taken up after a restart even if ours has games of its own."""
+        self._ours, self._theirs = ours, theirs
+        self._rows = {row[0]: PlayerRow._make(row[:-1]) for row in readable_rows(theirs.db, "players")}
+        self._known = dict(ours.db.execute("SELECT uid, id FROM players"))
+        self._aliases = defaultdict(list)
+        for row in self._rows.values():
+            self._aliases[row.person].append(row)
+        self._players: dict[int, int | None] = {}  # their ids, and ours
+        self._taken = set() if same_tables else {it for (it,) in ours.db.execute("SELECT DISTINCT station FROM games")}
+        (self._last_entry,) = ours.db.execute("SELECT ifnull(max(id), 0) FROM entries").fetchone()
+        self.added = self.unreadable = 0  # games
+        self.namesakes: list[str] = []  # their players who got a number, since one of ours has the name
+        self.deleted: list[str] = []  # the names of our players whom they had deleted
+        self.kept_deleted: list[list[str]] = []  # the names of each of their players whom we had deleted
 
-def merge(present: Games, backup: Games, deleted_elsewhere: Sequence[Deletion] = ()) -> int:
-    """Bring a backup up to date with the present records. Gives the number of games that it lacked."""
-    names, log = _present_names(present, backup), present.roster.deletions
-    alive = {player for player, found in names.items() if None not in found}
-    for deletion in log.all():
-        backup.roster.repeat_deletion(deletion, log.seats_of(deletion), spared=alive)
-    for deletion in deleted_elsewhere:
-        backup.roster.repeat_deletion(deletion, spared=alive)
-    for player, name in backup.db.execute("SELECT id, name FROM players").fetchall():
-        if names.get(player) == {None}:  # deleted by a version that kept no log
-            backup.roster.delete(name)
-    lacked = 0
-    with backup.db:
-        _rename(backup, {it: str(name) for it in alive if len(names[it]) == 1 for name in names[it]})
-        for (game_id,) in present.db.execute("SELECT id FROM games ORDER BY number"):
-            ours, theirs = progress_of(present, game_id), progress_of(backup, game_id)
-            lacked += theirs is None
-            if ours and (theirs is None or ours.is_beyond(theirs)):
-                _copy(present, backup, game_id, behind=theirs is not None and ours.played < theirs.played)
-    return lacked
+    def run(self) -> None:
+        """It joins the caller's transaction."""
+        self.repeat_deletions(even_with_later_games=False)
+        self._join_players()
+        for row in map(GameRow._make, readable_rows(self._theirs.db, "games")):
+            self._join_game(row)
+        documents = []
+        with suppress(*UNREADABLE):
+            documents = self._theirs.db.execute(
+                "SELECT * FROM documents WHERE json_valid(content) ORDER BY rowid"
+            ).fetchall()
+        for document in documents:
+            self._ours.documents.put_if_later(*document)
+        for person, rows in self._aliases.items():
+            if any(row.name for row in rows) and (ours := self._find(person)) and not self._ours.roster[ours].name:
+                self.kept_deleted.append(self._ours.roster.forget_mentions(rows))
 
+    def repeat_deletions(self, even_with_later_games: bool = True) -> None:
+        """Delete our players whom they have deleted. Without that option, one stays who has a run that they lack."""
+        for person in (row for row in self._rows.values() if row.person == row.id and not row.name):
+            found = [self._known.get(row.uid) for row in self._aliases[person.id]] + [self._find(person.id)]
+            candidates = self._ours.roster.rows(
+                "name NOT NULL AND id IN (SELECT value FROM json_each(?))", to_json(found)
+            )
+            for ours in candidates:
+                if even_with_later_games or self._know_all_runs_of(ours.id):
+                    self.deleted.append(str(ours.name))
+                    delete_player(self._ours, ours.id)
 
-def _present_names(present: Games, backup: Games) -> dict[int, set[str | None]]:
-    """What the backup's players are called now, going by the seats that both files hold."""
-    names = defaultdict(set)
-    for seat in present.db.execute("SELECT id, seat FROM seats JOIN games ON game = number"):
-        theirs = backup.db.execute(SEATED, seat).fetchone()
-        if theirs and theirs[0] and (ours := present.db.execute(SEATED, seat).fetchone()):
-            names[theirs[0]].add(ours[1])
-    return names
+    def _know_all_runs_of(self, player: int) -> bool:
+        query = "SELECT id, seat, given FROM seats JOIN games ON game = number WHERE "
+        with suppress(*UNREADABLE):
+            return all(
+                self._theirs.db.execute(query + "id = ? AND seat = ? AND given >= ?", seat).fetchone()
+                for seat in self._ours.db.execute(query + "player = ?", (player,)).fetchall()
+            )
+        return False
 
+    def _find(self, player: int) -> int | None:
+        """Our id for one of their players: by their id, or else by a seat that they hold in both files."""
+        if player not in self._players:
+            row, rows = self._rows.get(player), self._aliases[player]
+            self._players[player] = row and self._known.get(row.uid)
+            if not any(it.uid in self._known for it in rows):
+                with suppress(*UNREADABLE):
+                    self._players[player] = self._find_by_seat(player)
+        return self._players[player]
 
-def _rename(games: Games, names: dict[int, str]) -> None:
-    # Keys are set aside first, since two players may have swapped names. No real key starts with a space.
-    games.db.executemany("UPDATE players SET key = ' ' || id WHERE id = ?", [(player,) for player in names])
-    for player, name in names.items():
-        if namesake := games.roster.find(name):
-            games.roster.pool(player, namesake)
+    def _find_by_seat(self, player: int) -> int | None:
+        """A file that was upgraded by itself, or an import, gave the same player another id."""
+        found, query = None, "SELECT seat, games.* FROM seats JOIN games ON game = number WHERE player = ?"
+        for seat, *row in self._theirs.db.execute(query, (player,)):
+            if not (our_row := self._ours.row("id = ?", row[1])):
+                continue
+            ours, theirs = _Copy.of(self._ours, our_row), _Copy.of(self._theirs, GameRow._make(row))
+            whole = len(ours.seats) == len(theirs.seats) and ours.has_the_seats_of(theirs)
+            if whole and (same := ours.seats.get(seat)) and same.player and same.given == theirs.seats[seat].given:
+                if self._ours.roster[same.player].name:
+                    return same.player
+                found = same.player
+        return found
+
+    def _player(self, player: int | None) -> int | None:
+        """Our id for one of their players, who is added if they are new."""
+        if player is None:
+            return None
+        if (found := self._find(player)) is None:
+            row = self._rows.get(player) or PlayerRow(name=f"Player {player}")  # its row is damaged
+            found = self._players[player] = self._known[row.uid] = self._ours.roster.add(row._replace(person=0))
+            if (name := self._ours.roster[found].name) != row.name:
+                self.namesakes.append(str(name))
+        return self._ours.roster[found].id
+
+    def _join_players(self) -> None:
+        roster, renamed, merged = self._ours.roster, [], []
+        for row in self._rows.values():
+            found = self._find(row.id) if row.id == row.person else self._known.get(row.uid)
+            if found is None:
+                continue
+            ours = roster.rows("id = ?", found)[0]
+            ours = ours._replace(hidden=row.hidden) if row.changed > ours.changed else ours
+            if row.last_game > ours.last_game and row.name and ours.name:
+                ours = ours._replace(colour=row.colour, members=row.members, last_game=row.last_game)
+            roster.put(ours)
+            target = self._rows.get(row.person)
+            if row.id != row.person and target and target.name:
+                merged.append((found, row.person))
+            elif row.changed > ours.changed and row.name and ours.name:
+                earlier = to_json(list(dict.fromkeys((*ours.keys, *row.keys))))
+                renamed.append(ours._replace(name=row.name, earlier=earlier, changed=row.changed))
+        # Their names are freed first, since players may have swapped names, or passed one on.
+        leaving = [(ours,) for ours, _ in merged] + [(row.id,) for row in renamed]
+        self._ours.db.executemany("UPDATE players SET key = NULL WHERE id = ?", leaving)
+        for row in renamed:
+            roster.put(row._replace(name=roster.free_name(str(row.name), row.event)))
+        for gone, into in merged:
+            if roster[kept := self._player(into) or gone].name and roster[gone].name:
+                roster.merge(gone, kept)
+        for row in roster.rows("key IS NULL AND name NOT NULL"):
+            roster.put(row._replace(name=roster.free_name(str(row.name), row.event)))
+        self._add_other_players()
+
+    def _add_other_players(self) -> None:
+        """Add those who may have no game. The others come with their first seat that counts here."""
+        seated = set()
+        with suppress(*UNREADABLE):
+            seated = {player for (player,) in self._theirs.db.execute("SELECT DISTINCT player FROM seats")}
+        for row in self._rows.values():
+            is_new_name = row.id not in seated and not self._ours.roster.find(row.name or "")
+            if row.event or not row.name or is_new_name or self._find(row.id):
+                person = self._player(row.person) or 0
+                if row.uid not in self._known:  # a further id of somebody who is here
+                    earlier = to_json(row.keys if self._ours.roster[person].name else [])
+                    alias = row._replace(person=person, name=None, earlier=earlier, members="[]")
+                    self._known[row.uid] = self._ours.roster.add(alias)
+
+    def _join_game(self, row: GameRow) -> None:
+        games, our_row = self._ours, self._ours.row("id = ?", row.id)
+        ours = our_row and _Copy.of(games, our_row)
+        try:
+            theirs = _Copy.of(self._theirs, row)
+            ahead = not ours or theirs.progress > ours.progress
+            contents = self._read_contents(theirs) if ahead else None
+            agree = not ours or ours.has_the_seats_of(theirs)
+        except UNREADABLE:
+            self.unreadable += 1
+            return
+        if ours and not agree:
+            if ours.moves or not theirs.moves:
+                return
+            games.db.execute(
+                "DELETE FROM games WHERE number = ?", (ours.row.number,)
+            )  # an import gives way to the game
+            ours = None
+        self.added += not our_row and row.summary is not None
+        if contents or not ours:
+            station = ours.row.station if ours else None if row.station in self._taken else row.station
+            event, number = row.event or (ours.row.event if ours else None), ours.row.number if ours else None
+            row = self._put_contents(row._replace(number=number, station=station, event=event), *contents or ((), ()))
         else:
-            games.db.execute("UPDATE players SET key = ?, name = ? WHERE id = ?", (name_key(name), name, player))
+            row = ours.row
+        seats = [self._later_seat(it, ours and ours.seats.get(it.seat), ahead) for it in theirs.seats.values()]
+        later_entry = theirs.entry and theirs.revision > (ours.revision if ours else -1)
+        if later_entry and theirs.entry:
+            row = games.put(row._replace(event=theirs.row.event))
+            order = ours.entry[0] if ours and ours.entry else self._last_entry + theirs.entry[0]
+            entry = (order, row.number, *theirs.entry[2:])
+            games.db.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
+        if ahead or later_entry or any(ours and it != ours.seats.get(it.seat) for it in seats):
+            for seat in seats:
+                games.put_seat(seat._replace(game=row.number or 0))
+            games.count(row)
 
+    def _read_contents(self, game: _Copy) -> tuple[list[Any], list[Any]]:
+        """Its board and its moves. It raises if any part of the game is garbled."""
+        row, db = game.row, self._theirs.db
+        moves = db.execute("SELECT number, move FROM moves WHERE game = ?", (row.number,)).fetchall()
+        is_new = row.board and not self._ours.db.execute("SELECT 1 FROM boards WHERE key = ?", (row.board,)).fetchone()
+        boards = [db.execute("SELECT * FROM boards WHERE key = ?", (row.board,)).fetchone()] if is_new else []
+        epoch_ms(row.played_at), game.revision, [seat.played for seat in game.seats.values()]
+        with suppress(UnknownGame):  # it is copied all the same, for the version that knows it
+            if row.summary:
+                summary, journal = decode_stored(row.summary, Summary), (decode_stored(it, Move) for _, it in moves)
+                board = decode_board(boards[0][2]) if boards else builtin_board()
+                Record(summary, board, tuple(journal), row.over).renamed(seat_labels(summary.setup))
+        return boards, moves
 
-def _copy(present: Games, backup: Games, game_id: str, behind: bool) -> None:
-    try:
-        record = present.load(game_id)
-        if behind:
-            record = replace(backup.load(game_id), amendments=record.amendments)
-    except (UnknownGame, msgspec.DecodeError):
-        return backup.add_unknown(present, game_id)
-    # A seat whose player was deleted may have been given to somebody else before that.
-    backup.db.execute("DELETE FROM seats WHERE game = ? AND player IS NULL", (backup.number_of(game_id),))
-    return backup.add(record)
+    def _put_contents(self, row: GameRow, boards: Any, moves: Any) -> GameRow:
+        db = self._ours.db
+        db.executemany("INSERT INTO boards VALUES (?, ?, ?)", boards)
+        ghost = self._rows[row.ghost].person if row.ghost in self._rows else None
+        row = self._ours.put(row._replace(ghost=self._player(ghost)))
+        db.execute("DELETE FROM moves WHERE game = ?", (row.number,))
+        db.executemany("INSERT INTO moves VALUES (?, ?, ?)", [(row.number, *move) for move in moves])
+        return row
+
+    def _later_seat(self, theirs: Seat, ours: Seat | None, ahead: bool) -> Seat:
+        seat = ours or theirs
+        if not ours or theirs.given > ours.given:
+            seat = seat._replace(player=self._player(theirs.player), given=theirs.given, batch=theirs.batch)
+        if theirs.amended > seat.amended:
+            seat = seat._replace(
+                struck=theirs.struck, score=theirs.score, admitted=theirs.admitted, amended=theirs.amended
+            )
+        if ahead:
+            seat = seat._replace(run=theirs.run, members=theirs.members)
+        return seat if seat.player and self._ours.roster[seat.player].name else seat._replace(members="[]")

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from math import inf
 from pathlib import Path
 
@@ -23,16 +23,31 @@ from companion.records.database import (
     snapshot,
 )
 from companion.records.games import Games
-from companion.records.rescue import rescue
-from companion.records.schema import FORMAT, SCHEMA, format_of, upgrade
+from companion.records.merging import Union
+from companion.records.released import copy_old_events, copy_old_games, old_events_path
+from companion.records.schema import FORMAT, create_tables, format_of
 from hardware.files import check_format, file_errors, put_in_place, set_aside
 
 CHECKED_AT_START_BYTES = 4 * 2**20  # a larger file is checked by each automatic backup, and as it is read
 READ_ONLY = "the data folder is read-only"
 
 
+def holds_anything(path: Path) -> bool:
+    return path.exists() or backup_path(path).exists() or old_events_path(path) is not None
+
+
 def sound_copy(path: Path, copy: Path) -> str | None:
-    """A copy that opens, made without changing anything. Says so if it had to be pieced together."""
+    """Make a copy that opens, in this format, and change nothing. Says so if it had to be pieced together."""
+    notice = _copy_games(path, copy) if path.exists() or backup_path(path).exists() else None
+    with closing(connect(copy, check_up_to=0)) as db, explained(copy):
+        try:
+            copy_old_events(path, Games(db))
+        except Damaged as error:
+            return f"{notice or ''} The events are left out, since {error}.".strip()
+    return notice
+
+
+def _copy_games(path: Path, copy: Path) -> str | None:
     try:
         _copy_whole(path, copy)
     except Damaged as error:
@@ -64,12 +79,26 @@ def connect(path: Path | None, check_up_to: float = CHECKED_AT_START_BYTES) -> s
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; "
             f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; {SMALL_CACHE};"
         )
-        upgrade(db)
-        if not version:
-            db.executescript(SCHEMA)
-        elif path and check_up_to:
+        if version != FORMAT:
+            _upgrade(db, path)
+        if version and path and check_up_to:
             _check(db, path, check_up_to)
     return db
+
+
+def _upgrade(db: sqlite3.Connection, path: Path | None) -> None:
+    """Bring a new or an older file to this format, wholly or not at all."""
+    with db, ExitStack() as stack:
+        db.execute("BEGIN IMMEDIATE")
+        if (version := format_of(db)) == FORMAT:  # another program did it while this one waited
+            return
+        db.execute("PRAGMA defer_foreign_keys = ON")
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid DESC").fetchall()
+        for (table,) in tables if version else ():
+            db.execute(f'DROP TABLE "{table}"')
+        create_tables(db)
+        if version and path:  # until the commit, another connection still sees the old tables
+            copy_old_games(stack.enter_context(closing(connect_to_read(path))), Games(db))
 
 
 @contextmanager
@@ -115,14 +144,17 @@ def connect_for_now(path: Path | None) -> sqlite3.Connection:
 
 def connect_unchanged(path: Path) -> sqlite3.Connection:
     """For a disk that takes no writing. A file that needs upgrading or mending gets that in a temporary copy."""
-    with suppress(Damaged):
-        return _read_whole(path, temporary=False)
     try:
-        db = _read_whole(backup_path(path), temporary=True)
+        db = _read_whole(path, temporary=old_events_path(path) is not None)
     except Damaged:
-        db = connect(None)
-    with _closed_on_failure(db), explained(path):
-        _rescue(path, db)
+        try:
+            db = _read_whole(backup_path(path), temporary=True)
+        except Damaged:
+            db = connect(None)
+        with _closed_on_failure(db), explained(path):
+            _rescue(path, db)
+    with _closed_on_failure(db), suppress(Damaged), explained(path):
+        copy_old_events(path, Games(db))
     return db
 
 
@@ -136,19 +168,35 @@ def _read_whole(path: Path, temporary: bool) -> sqlite3.Connection:
         if version == FORMAT and not temporary:
             _check(db, path, CHECKED_AT_START_BYTES)
             return db
-    # With no name, SQLite keeps it in memory while it is small, and then among the system's temporary files.
-    copy = sqlite3.connect("", check_same_thread=False)
-    with closing(db), _closed_on_failure(copy), explained(path):
-        db.backup(copy)
-        copy.execute("PRAGMA foreign_keys = ON")
-        upgrade(copy)
+    copy = _temporary_records()
+    with closing(db), _closed_on_failure(copy), explained(path), copy:
+        if version == FORMAT:
+            db.backup(copy)
+        else:
+            copy_old_games(db, Games(copy))
         _check(copy, path, CHECKED_AT_START_BYTES)
     return copy
 
 
+def _temporary_records() -> sqlite3.Connection:
+    """SQLite keeps a file with no name in memory while it is small, and then among the system's temporary files."""
+    db = sqlite3.connect("", check_same_thread=False)
+    db.execute("PRAGMA foreign_keys = ON")
+    create_tables(db)
+    return db
+
+
 def _rescue(path: Path, db: sqlite3.Connection) -> int:
-    rescue(path, Games(db))
-    return int(db.execute("SELECT count(*) FROM games").fetchone()[0])
+    """Add whatever can still be read of a damaged file, and say how many games there then are."""
+    if path.exists():
+        with closing(connect_to_read(path)) as damaged, closing(_temporary_records()) as upgraded, db:
+            source = damaged
+            with suppress(sqlite3.Error, UnicodeDecodeError):
+                damaged.execute("PRAGMA writable_schema = ON")  # or a file that is cut short is refused whole
+                if 0 < format_of(damaged) < FORMAT:
+                    copy_old_games(damaged, Games(source := upgraded), damaged=True)
+            Union(Games(db), Games(source), same_tables=True).run()
+    return int(db.execute("SELECT count(summary) FROM games").fetchone()[0])
 
 
 def mend_file(path: Path) -> str:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from companion.games.core.moves import Move
 from companion.games.core.setup import Setup
 from companion.games.core.view import Result
-from companion.records.amendments import Amendment
 from companion.records.runs import PlayerRun
 from companion.referee.match import Match
 from hardware.errors import InputError
@@ -18,6 +17,10 @@ from hardware.model.board import Board
 Source = str  # "simulated", "typed", or what the input is ranked as: "sensed", "reed", "camera", "tapped", "stopwatch"
 FILMED: Source = "filmed"
 FILM_ID_PREFIX = "film"  # of a filmed game's id
+OWN_TABLE = 0  # the number of this computer's own table
+# A table knows every player of an event by this name. So no Pi keeps a list of strangers, and its voice never speaks a
+# name that the host would hide.
+CHALLENGER = "Challenger"
 
 
 class Summary(Struct, frozen=True):
@@ -28,9 +31,6 @@ class Summary(Struct, frozen=True):
     source: Source
     setup: Setup
     result: Result
-
-    def played_at_seconds(self) -> int:
-        return int(datetime.fromisoformat(self.played_at).timestamp())
 
     def renamed(self, names: Mapping[str, str]) -> "Summary":
         setup, result = self.setup, self.result
@@ -49,6 +49,12 @@ class Summary(Struct, frozen=True):
             ),
         )
 
+    def nameless(self) -> "Summary":
+        """The form in which it is stored: people are known only by their seats."""
+        summary = self.renamed(seat_labels(self.setup))
+        players = tuple(replace(player, members=()) for player in summary.setup.players)
+        return replace(summary, setup=replace(summary.setup, players=players, ghost=None))
+
 
 class Record(Struct, frozen=True):
     """A stored game with its board and its whole journal."""
@@ -58,13 +64,12 @@ class Record(Struct, frozen=True):
     journal: tuple[Move, ...]
     over: bool
     runs: tuple[PlayerRun, ...] = ()  # as they were played
-    amendments: tuple[Amendment, ...] = ()
-    # Seats with no player of their own: the earlier seat whose player it is too, or None if theirs was deleted.
-    shared_seats: dict[int, int | None] = {}
+    event: str | None = None
+    clock_ms: int = 0  # how far the clock of an unfinished game was last seen to have got
 
     def match(self) -> Match:
-        if self.summary.source == "typed":
-            raise InputError("This result was typed in or imported, so it has no moves to show.")
+        if not self.journal:
+            raise InputError("This result was typed in, imported or sent by another table, so it has no moves to show.")
         return Match(self.board, self.summary.setup, self.journal)
 
     def renamed(self, names: Mapping[str, str]) -> "Record":
@@ -72,5 +77,14 @@ class Record(Struct, frozen=True):
         return replace(self, summary=self.summary.renamed(names), journal=journal)
 
 
+def seat_labels(setup: Setup) -> dict[str, str]:
+    """What stands for each person's name in a stored game. No real name starts with a space."""
+    return {it.name: it.name if it.computer else f" {seat + 1}" for seat, it in enumerate(setup.players)}
+
+
 def renamed_move(move: Move, names: Mapping[str, str]) -> Move:
     return replace(move, player=move.player and names[move.player], owner=move.owner and names[move.owner])
+
+
+def epoch_ms(played_at: str) -> int:
+    return round(1000 * datetime.fromisoformat(played_at).timestamp())

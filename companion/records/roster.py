@@ -1,212 +1,166 @@
+"""The players: the household's own, and the guests of events. A player is an id; the name is only what is shown."""
+
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+import unicodedata
+from collections.abc import Collection
+from itertools import count
+from typing import NamedTuple
+from uuid import uuid4
 
 import msgspec
-from msgspec.structs import replace
+from msgspec import Struct
 
-from companion.games.core.moves import Move
-from companion.games.core.setup import MAX_NAME, Player, Setup
-from companion.records.database import Damaged
-from companion.records.deletions import MENTIONED, Deletion, DeletionLog
-from companion.records.deletions import name_key as name_key
-from companion.records.record import Summary, renamed_move
-from companion.records.schema import to_json
+from companion.games.core.setup import MAX_NAME, Player
+from companion.records.documents import Documents
+from companion.records.schema import stamp, to_json
 from hardware.errors import InputError
 
-
-class _NamedPlayer(msgspec.Struct):
-    """The names in a stored player, whichever version stored them."""
-
-    name: str = ""
-    members: tuple[str, ...] = ()
+HOME = ""  # in place of an event, for the household's players
+AT_HOME = "event = '' AND name IS NOT NULL"
+decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 
 
-class _NamedSetup(msgspec.Struct):
-    """The names in a stored set-up."""
-
-    players: tuple[_NamedPlayer, ...] = ()
-    ghost: str | None = None
+def name_key(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
-class _NamedSummary(msgspec.Struct):
-    """The names in a stored summary."""
-
-    setup: _NamedSetup
-
-
-def _names_within(summary: str) -> list[str]:
-    try:
-        setup = msgspec.json.decode(summary, type=_NamedSummary).setup
-    except msgspec.DecodeError:
-        return []
-    return [name for it in setup.players for name in (it.name, *it.members)] + ([setup.ghost] if setup.ghost else [])
+def numbered(name: str, number: int) -> str:
+    """A name for the second or a further player who is called the same."""
+    return f"{name[: MAX_NAME - 3 - len(str(number))]} ({number})"
 
 
-class _Names(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        raise Damaged("a stored game is damaged (it names a player who has no seat in it)")
+class PlayerRow(NamedTuple):
+    """A row of the table `players`."""
+
+    id: int = 0
+    uid: str = ""
+    person: int = 0
+    event: str = HOME
+    number: int | None = None
+    name: str | None = None
+    earlier: str = "[]"
+    colour: str = "#888888"
+    members: str = "[]"
+    hidden: bool = False
+    last_game: int = 0
+    changed: int = 0
+
+    @property
+    def keys(self) -> list[str]:
+        """The keys of all the names that they have had."""
+        return list(dict.fromkeys([*decode_names(self.earlier), *([name_key(self.name)] if self.name else [])]))
+
+
+class KnownPlayer(Struct, frozen=True):
+    """A player or a team, as the Records page lists them."""
+
+    id: int
+    name: str
+    members: tuple[str, ...]
+    event: str | None  # the title of the event whose guest they are
 
 
 class Roster:
-    """The players and teams of one file. Games point at them, so a new name shows everywhere at once."""
+    """The players of one file. Changes join the caller's transaction."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db, self.deletions = db, DeletionLog(db)
-        self._erased_names: list[str] = []
+        self._db = db
 
-    def players(self, count: int, containing: str = "") -> list[Player]:
-        """Those who played last come first."""
-        query = "SELECT name, colour, members FROM players WHERE instr(key, ?) ORDER BY last_game DESC, key LIMIT ?"
-        rows = self._db.execute(query, (name_key(containing), count))
-        return [
-            Player(name, colour, msgspec.json.decode(members, type=tuple[str, ...])) for name, colour, members in rows
-        ]
+    def rows(self, condition: str, *values: object) -> list[PlayerRow]:
+        query = f"SELECT {', '.join(PlayerRow._fields)} FROM players WHERE {condition}"
+        return list(map(PlayerRow._make, self._db.execute(query, values)))
 
-    def find(self, name: str) -> int | None:
-        query = "SELECT id FROM players WHERE key = ?"
-        return next((found for (found,) in self._db.execute(query, (name_key(name),))), None)
+    def __getitem__(self, player: int) -> PlayerRow:
+        """The player who has this id, or into whom they were merged."""
+        if not (rows := self.rows("id = (SELECT person FROM players WHERE id = ?)", player)):
+            raise InputError("There is no such player.")
+        return rows[0]
+
+    def players(self, most: int, containing: str = "") -> list[Player]:
+        """The household's players. Those who played last come first."""
+        rows = self._matching(AT_HOME, most, containing)
+        return [Player(str(row.name), row.colour, decode_names(row.members)) for row in rows]
+
+    def find(self, name: str, event: str = HOME) -> int | None:
+        query = "SELECT id FROM players WHERE (event, key) = (?, ?)"
+        return next((found for (found,) in self._db.execute(query, (event, name_key(name)))), None)
 
     def id_of(self, name: str) -> int:
         if (found := self.find(name)) is None:
             raise InputError(f"there is no player called {name}")
         return found
 
-    def enter(self, player: Player, game: int) -> int:
-        found: int = self._db.execute(
-            "INSERT INTO players VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
-            "SET colour = excluded.colour, last_game = excluded.last_game, "
-            "members = iif(excluded.members = '[]', members, excluded.members) RETURNING id",
-            (name_key(player.name), player.name, player.colour, to_json(player.members), game),
-        ).fetchone()[0]
+    def free_name(self, name: str, event: str = HOME, player: int | None = None) -> str:
+        """The name itself, unless somebody other than `player` has it."""
+        names = (numbered(name, number) if number > 1 else name for number in count(1))
+        return next(it for it in names if self.find(it, event) in (None, player))
+
+    def enter(self, player: Player, played: int | None = None) -> int:
+        """The household's player of this name, who may be new. One who has just `played` keeps that game's colour."""
+        members = to_json(player.members)
+        found = self.find(player.name) or self.add(PlayerRow(name=player.name, colour=player.colour, members=members))
+        if played is not None:
+            change = "colour = ?1, members = iif(?2 = '[]', members, ?2), last_game = ?3"
+            self._db.execute(f"UPDATE players SET {change} WHERE id = ?4", (player.colour, members, played, found))
         return found
 
-    def rename(self, name: str, new_name: str) -> None:
-        player, new_name = self.id_of(name), " ".join(new_name.split())
-        if not 0 < len(new_name) <= MAX_NAME:
-            raise InputError(f"a name has 1 to {MAX_NAME} characters")
-        if self.find(new_name) not in (None, player):
-            raise InputError(f"there is already a player called {new_name}; merge the two if they are one")
-        with self._db:
-            self._db.execute(
-                "UPDATE players SET key = ?, name = ? WHERE id = ?", (name_key(new_name), new_name, player)
-            )
-            self._rename_ghost(name, new_name)
+    def add(self, row: PlayerRow) -> int:
+        """Store a new player and give their id. A name or a guest's number that is taken gives way to a free one."""
+        number, name = row.number, row.name and self.free_name(row.name, row.event)
+        if row.event and (number is None or self.rows("(event, number) = (?, ?)", row.event, number)):
+            query = "SELECT ifnull(max(number), 0) + 1 FROM players WHERE event = ?"
+            (number,) = self._db.execute(query, (row.event,)).fetchone()
+        (player,) = self._db.execute("SELECT ifnull(max(id), 0) + 1 FROM players").fetchone()
+        row = row._replace(id=player, uid=row.uid or uuid4().hex, person=row.person or player, number=number, name=name)
+        self._db.execute(f"INSERT INTO players VALUES ({'?, ' * len(row)}?)", (*row, name and name_key(name)))
+        return row.id
 
-    def merge(self, name: str, into: str) -> None:
-        source, target = self.id_of(name), self.id_of(into)
-        if source == target:
-            raise InputError("choose two different players to merge")
-        with self._db:
-            self.pool(source, target)
-            self._rename_ghost(name, " ".join(into.split()))
+    def put(self, row: PlayerRow) -> None:
+        changes = ", ".join(f"{field} = ?" for field in PlayerRow._fields)
+        key = row.name and name_key(row.name)
+        self._db.execute(f"UPDATE players SET {changes}, key = ? WHERE id = ?", (*row, key, row.id))
 
-    def pool(self, source: int, target: int) -> None:
-        """Make two players one, within the caller's transaction."""
-        for table in ("seats", "runs", "segments"):
-            self._db.execute(f"UPDATE {table} SET player = ? WHERE player = ?", (target, source))
-        self._db.execute("DELETE FROM players WHERE id = ?", (source,))
+    def merge(self, player: int, into: int) -> None:
+        """Make two players one, under the name of `into`. This is also how a guest joins the household."""
+        gone, kept = self[player], self[into]
+        if gone.id != kept.id:
+            self.put(gone._replace(name=None, earlier=to_json(gone.keys), members="[]", changed=stamp(gone.changed)))
+            self._db.execute("UPDATE players SET last_game = max(last_game, ?) WHERE id = ?", (gone.last_game, kept.id))
+            self._db.execute("UPDATE players SET person = ? WHERE person = ?", (kept.id, gone.id))
+            for table in ("seats", "runs", "segments"):
+                self._db.execute(f"UPDATE {table} SET player = ? WHERE player = ?", (kept.id, gone.id))
 
-    def delete(self, name: str) -> None:
-        """Games that they played with others stay, with their seat unnamed. The name leaves every row."""
-        player = self.id_of(name)
-        earlier = self._db.execute(
-            "SELECT DISTINCT json_extract(summary, '$.setup.players[' || seat || '].name') FROM seats "
-            "JOIN games ON game = number WHERE player = ? AND json_valid(summary)",
-            (player,),
-        ).fetchall()
-        (last,) = self._db.execute("SELECT name FROM players WHERE id = ?", (player,)).fetchone()
-        names = [last, *(it for (it,) in earlier if it and it != last and self.find(it) in (None, player))]
-        with self._db:
-            self._erase({player}, Deletion.of(names), (), swept=False)
-        self._erased_names += names
+    def erase(self, player: int) -> list[str]:
+        """Take all of a player's names out of the file, and give those that are nobody else's. The id stays."""
+        rows = self.rows("person = ?", player)
+        for row in rows:
+            self.put(row._replace(name=None, earlier="[]", members="[]", changed=stamp(row.changed)))
+        return self.forget_mentions(rows)
 
-    def take_erased_names(self) -> list[str]:
-        """The names deleted since the last call, to overwrite in damaged files that cannot be queried."""
-        names, self._erased_names = self._erased_names, []
-        return names
+    def forget_mentions(self, rows: Collection[PlayerRow]) -> list[str]:
+        """Take these players' names out of teams and of tables' memories, and give those that are nobody else's."""
+        if typed := {key for row in rows if row.event for key in row.keys}:
+            Documents(self._db).forget_names(lambda name: name_key(name) in typed)
+        if at_home := {key for row in rows if not row.event for key in row.keys if not self.find(key)}:
+            for table in ("players", "seats"):
+                for row, text in self._db.execute(
+                    f"SELECT rowid, members FROM {table} WHERE members != '[]'"
+                ).fetchall():
+                    left = [name for name in decode_names(text) if name_key(name) not in at_home]
+                    self._db.execute(f"UPDATE {table} SET members = ? WHERE rowid = ?", (to_json(left), row))
+        names = [name for row in rows for name in (row.name, *row.keys) if name]
+        return [name for name in dict.fromkeys(names) if not self.find(name)]
 
-    def repeat_deletion(
-        self, deletion: Deletion, seats: Sequence[tuple[str, int]] = (), spared: Collection[int] = ()
-    ) -> None:
-        """For a deletion that was made in another file. The player is known by their `seats`, or by their name."""
-        if deletion in self.deletions.all():
-            return
-        db, query = self._db, "SELECT player FROM seats JOIN games ON game = number WHERE id = ? AND seat = ?"
-        players = {player for seat in seats for (player,) in db.execute(query, seat) if player}
-        players |= {it for it, name in db.execute("SELECT id, name FROM players") if deletion.was_last_called(name)}
-        with db:
-            self._erase(players - set(spared), deletion, seats, swept=True)
-
-    def unnamed(self, game: int, summary: Summary, deletions: Iterable[Deletion]) -> Summary:
-        """With its seats under the names that they have now, and no trace of a deleted player or team."""
-        summary = summary.renamed(self.names_in(game, summary.setup))
-        rows = self._db.execute("SELECT seat FROM seats WHERE game = ? AND player IS NULL", (game,))
-        gone = {seat for (seat,) in rows}
-        players = (replace(it, members=()) if seat in gone else it for seat, it in enumerate(summary.setup.players))
-        summary = replace(summary, setup=replace(summary.setup, players=tuple(players)))
-        for deletion in deletions:
-            summary = deletion.without_mentions(summary)
-        return summary
-
-    def names_in(self, game: int, setup: Setup) -> dict[str, str]:
-        """Each name in a stored game, with what that seat is called now. No two are the same."""
-        query = "SELECT seat, name FROM seats LEFT JOIN players ON player = id WHERE game = ?"
-        current = dict(self._db.execute(query, (game,)))
-        names = _Names()
-        for seat, player in enumerate(setup.players):
-            name = current.get(seat, player.name) or f"Seat {seat + 1}"
-            while name_key(name) in map(name_key, names.values()):
-                name = f"{name[: MAX_NAME - 4]} ({seat + 1})"
-            names[player.name] = name
-        return names
-
-    def _erase(self, players: set[int], deletion: Deletion, seats: Iterable[tuple[str, int]], swept: bool) -> None:
-        db, seats, covers = self._db, list(seats), cache(deletion.covers)
-        for player in players:
-            seats += db.execute("SELECT id, seat FROM seats JOIN games ON game = number WHERE player = ?", (player,))
-            db.execute(
-                "DELETE FROM games WHERE number IN (SELECT game FROM seats WHERE player = ?1) "
-                "AND NOT EXISTS (SELECT 1 FROM seats WHERE game = games.number AND player != ?1)",
-                (player,),
-            )
-            db.execute("DELETE FROM players WHERE id = ?", (player,))
-        for team, members in db.execute("SELECT id, members FROM players WHERE members != '[]'").fetchall():
-            left = [name for name in msgspec.json.decode(members) if not covers(name)]
-            db.execute("UPDATE players SET members = ? WHERE id = ?", (to_json(left), team))
-        for game_id, text in db.execute("SELECT id, summary FROM games WHERE json_valid(summary)"):
-            if any(map(covers, _names_within(text))):
-                seats.append((game_id, MENTIONED))
-        for game_id in {game_id for game_id, _ in seats}:
-            for game, text in db.execute("SELECT number, summary FROM games WHERE id = ?", (game_id,)).fetchall():
-                try:
-                    self._unname(game, text, deletion)
-                except (msgspec.DecodeError, Damaged):
-                    self._unname_as_text(game, text, deletion)
-        self.deletions.add(deletion, seats, swept)
-
-    def _unname(self, game: int, text: str, deletion: Deletion) -> None:
-        db, summary = self._db, msgspec.json.decode(text, type=Summary)
-        names = self.names_in(game, summary.setup)
-        moves = [
-            (to_json(renamed_move(msgspec.json.decode(move, type=Move), names)), game, number)
-            for number, move in db.execute("SELECT number, move FROM moves WHERE game = ?", (game,)).fetchall()
-        ]
-        text = to_json(self.unnamed(game, summary, [deletion]))
-        db.execute("UPDATE games SET summary = ? WHERE number = ?", (text, game))
-        db.executemany("UPDATE moves SET move = ? WHERE game = ? AND number = ?", moves)
-
-    def _unname_as_text(self, game: int, text: str, deletion: Deletion) -> None:
-        """For a game that this version cannot read."""
-        for index, name in enumerate(filter(deletion.covers, dict.fromkeys(_names_within(text)))):
-            change = (to_json(name), to_json(f"{deletion.stand_in} {index + 1}"), game)
-            self._db.execute("UPDATE games SET summary = replace(summary, ?, ?) WHERE number = ?", change)
-            self._db.execute("UPDATE moves SET move = replace(move, ?, ?) WHERE game = ?", change)
-
-    def _rename_ghost(self, name: str, new_name: str) -> None:
-        query = "SELECT number, json_extract(summary, '$.setup.ghost') FROM games WHERE instr(summary, '\"ghost\":\"')"
-        games = [game for game, ghost in self._db.execute(query) if ghost and name_key(ghost) == name_key(name)]
-        self._db.executemany(
-            "UPDATE games SET summary = json_set(summary, '$.setup.ghost', ?) WHERE number = ?",
-            [(new_name, game) for game in games],
+    def listed(self, most: int, containing: str = "") -> list[KnownPlayer]:
+        """The household's players, and after them the guests of events, the newest first."""
+        rows = self._matching(AT_HOME, most, containing)
+        rows += self.rows(
+            "event > '' AND instr(key, ?) ORDER BY id DESC LIMIT ?", name_key(containing), most - len(rows)
         )
+        query = "SELECT key, json_extract(content, '$.terms.title') FROM documents WHERE section = 'events'"
+        titles = dict(self._db.execute(query))
+        return [KnownPlayer(row.id, str(row.name), decode_names(row.members), titles.get(row.event)) for row in rows]
+
+    def _matching(self, condition: str, most: int, containing: str) -> list[PlayerRow]:
+        order = "ORDER BY last_game DESC, key LIMIT ?"
+        return self.rows(f"{condition} AND instr(key, ?) {order}", name_key(containing), most)

@@ -1,7 +1,9 @@
 """One player's part in one game, in the form that statistics need."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from companion.games import all_games
 from companion.games.core.coach import Find
 from companion.games.core.game import Game
 from companion.games.core.setup import Setup
@@ -18,6 +20,8 @@ CATEGORIES = {
     "interrupted": "interrupted",
     "paused": "interrupted",
 }
+PLAIN_CATEGORIES = ("clean", "reed", "camera", "filmed", "stopwatch", "tapped", "simulated", "typed")
+TIE_MS = 10  # times are shown to the hundredth, so they are compared to the hundredth
 UNRANKED_RULES = ("boards", "practice")
 UNMAPPED_SOURCES = ("stopwatch", "typed")  # these need no map of the board
 ANY_BOARD = "any:"
@@ -50,6 +54,27 @@ def category_of(source: str, marks: list[str]) -> str:
     return ", ".join(filter(None, [source if source != "sensed" else None, marked])) or "clean"
 
 
+def source_of(category: str) -> str:
+    first = category.split(", ")[0]
+    return "sensed" if first in ("clean", *CATEGORIES.values()) else first
+
+
+def mark_of(category: str) -> str | None:
+    """The word that sets runs of this category apart from the plain ones of their source."""
+    return last if (last := category.split(", ")[-1]) in CATEGORIES.values() else None
+
+
+def plainness(category: str) -> int:
+    """Lowest for the category that is most to be trusted."""
+    return PLAIN_CATEGORIES.index(category) if category in PLAIN_CATEGORIES else len(PLAIN_CATEGORIES)
+
+
+def places(merits: Sequence[object]) -> list[int]:
+    """The places of runs that are in order of merit. Equal runs share a place."""
+    first: dict[object, int] = {}
+    return [first.setdefault(merit, place) for place, merit in enumerate(merits, 1)]
+
+
 def variant_of(game: type[Game], setup: Setup) -> str:
     changed = [rule for rule in game.house_rules if game.rule_in(setup, rule.name) != rule.default]
     return " ".join(
@@ -76,14 +101,17 @@ def is_timed(game: type[Game]) -> bool:
     return game.score_unit.startswith("milliseconds")
 
 
+def is_solo(game: str) -> bool:
+    """Whether it is played against the clock, with a run for each player, and not against each other."""
+    return game in all_games() and all_games()[game].player_limits[0] == 1
+
+
 def any_layout(board: Board) -> str:
     """Stands for every board of this kind and size, so that mapping one's board later keeps one's bests."""
     return f"{ANY_BOARD}{board.kind}:{len(board.pieces)}"
 
 
 def kind_of(game: Game, source: str, marks: list[str]) -> RunKind:
-    if source == "sensed" and "reed" in game.setup.inputs:  # as format 1 stored it
-        source = "reed"
     layout = any_layout(game.board) if source in UNMAPPED_SOURCES else game.board.layout_key
     return RunKind(game.name, layout, variant_of(type(game), game.setup), category_of(source, marks))
 

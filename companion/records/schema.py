@@ -1,58 +1,91 @@
-"""The tables. `games` and `moves` hold what happened; `runs` and `segments` hold what statistics ask of it."""
+"""The tables of the records.
+
+Only `players` holds names, so a new name shows everywhere at once. `runs` and `segments` are worked out from the other
+tables, and hold what counts. Whatever can be changed has a stamp, by which a restore tells the later change.
+"""
 
 import sqlite3
+import time
 
 import msgspec
 
-FORMAT = 2
-_ADDED_IN_FORMAT_2 = """
-CREATE INDEX IF NOT EXISTS runs_by_score ON runs (kind, player, score, played_at, won, pajiggles, game);
-CREATE INDEX IF NOT EXISTS entered_runs_by_date ON runs (player, kind, played_at, game) WHERE entered;
-CREATE TABLE IF NOT EXISTS amendments (
-    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-    seat INTEGER NOT NULL,
-    revision INTEGER NOT NULL,
-    struck INTEGER NOT NULL,
-    score INTEGER,
-    PRIMARY KEY (game, seat)
-) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS original_runs (
-    game INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE,  -- only games that have amendments
-    runs TEXT NOT NULL
-);
-"""
+FORMAT = 3
 SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS boards (key TEXT PRIMARY KEY, layout TEXT NOT NULL, name TEXT NOT NULL, board TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS games (
-    number INTEGER PRIMARY KEY,  -- the order of play, which no change of the wall clock can disturb
-    id TEXT NOT NULL UNIQUE,
-    board TEXT NOT NULL REFERENCES boards,
-    over INTEGER NOT NULL,
-    summary TEXT NOT NULL
+CREATE TABLE boards (key TEXT PRIMARY KEY, layout TEXT NOT NULL, board TEXT NOT NULL);
+CREATE TABLE players (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,  -- the same in every copy of the records
+    person INTEGER,  -- their own id, or that of the player into whom they were merged
+    event TEXT NOT NULL,  -- of a guest, and empty for the household's players
+    number INTEGER,  -- of a guest, within the event
+    name TEXT,  -- NULL once they are merged or deleted
+    earlier TEXT NOT NULL,  -- the keys of their former names
+    colour TEXT NOT NULL,
+    members TEXT NOT NULL,
+    hidden INTEGER NOT NULL,
+    last_game INTEGER NOT NULL,
+    changed INTEGER NOT NULL,
+    key TEXT,  -- the name, without regard to letter case
+    UNIQUE (event, key),
+    UNIQUE (event, number)
 );
-CREATE TABLE IF NOT EXISTS moves (
+CREATE INDEX players_by_person ON players (person);
+CREATE TABLE erased_names (name TEXT PRIMARY KEY);  -- until they are gone from the data folder's other files too
+CREATE TABLE games (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    added INTEGER NOT NULL,  -- the order of play: milliseconds since 1970, which never go back when the date does
+    played_at TEXT NOT NULL,
+    source TEXT NOT NULL,
+    event TEXT,
+    station INTEGER,  -- the table that takes the game up after a restart
+    over INTEGER NOT NULL,
+    board TEXT REFERENCES boards,
+    summary TEXT,  -- NULL once nobody is left who played it
+    ghost INTEGER,
+    clock_ms INTEGER NOT NULL DEFAULT 0  -- how far its clock had got, so that a crash loses at most a second
+);
+CREATE INDEX games_in_order ON games (added);
+CREATE INDEX games_by_station ON games (station, added) WHERE station IS NOT NULL;
+CREATE INDEX games_at_home ON games (added) WHERE event IS NULL AND source != 'typed';
+CREATE TABLE moves (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     number INTEGER NOT NULL,
     move TEXT NOT NULL,
     PRIMARY KEY (game, number)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS players (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL UNIQUE,  -- the name, without regard to letter case
-    name TEXT NOT NULL,
-    colour TEXT NOT NULL,
-    members TEXT NOT NULL,
-    last_game INTEGER NOT NULL DEFAULT 0
-);
-CREATE TABLE IF NOT EXISTS seats (
+CREATE TABLE seats (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     seat INTEGER NOT NULL,
-    player INTEGER REFERENCES players ON DELETE SET NULL,
+    player INTEGER,
+    given INTEGER NOT NULL,
+    struck INTEGER NOT NULL,
+    score INTEGER,
+    admitted INTEGER NOT NULL,
+    amended INTEGER NOT NULL,
+    members TEXT NOT NULL,
+    batch TEXT,
+    run TEXT,
     PRIMARY KEY (game, seat)
-) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS seats_by_player ON seats (player);
-CREATE TABLE IF NOT EXISTS kinds (
+);
+CREATE INDEX seats_by_player ON seats (player);
+CREATE INDEX seats_by_batch ON seats (batch) WHERE batch IS NOT NULL;
+CREATE INDEX struck_seats ON seats (amended) WHERE struck;
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    game INTEGER NOT NULL UNIQUE REFERENCES games ON DELETE CASCADE,
+    event TEXT NOT NULL,
+    station INTEGER NOT NULL,
+    heat INTEGER,
+    ticket TEXT,
+    signature INTEGER NOT NULL,
+    report TEXT NOT NULL
+);
+CREATE INDEX entries_in_order ON entries (event);
+CREATE INDEX entries_by_heat ON entries (event, heat, station);
+CREATE INDEX entries_by_ticket ON entries (event, ticket);
+CREATE TABLE documents (section TEXT, key TEXT, content TEXT NOT NULL, changed INTEGER NOT NULL, UNIQUE (section, key));
+CREATE TABLE kinds (
     id INTEGER PRIMARY KEY,
     game TEXT NOT NULL,
     layout TEXT NOT NULL,
@@ -60,73 +93,55 @@ CREATE TABLE IF NOT EXISTS kinds (
     category TEXT NOT NULL,
     UNIQUE (game, layout, variant, category)
 );
-CREATE TABLE IF NOT EXISTS runs (
-    id INTEGER PRIMARY KEY,
+CREATE TABLE runs (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-    player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    seat INTEGER NOT NULL,
+    player INTEGER,  -- NULL at a Pi that is an event's table, where only the host knows who played
     kind INTEGER NOT NULL REFERENCES kinds,
+    moment INTEGER NOT NULL,  -- the order of a player's runs
     played_at INTEGER NOT NULL,  -- seconds since 1970
-    score INTEGER,  -- NULL unless finished
+    score INTEGER,
+    race_ms INTEGER,  -- the winner's time, in a race on a stopwatch
+    finished INTEGER NOT NULL,  -- it has a score, or the game had a winner
     won INTEGER NOT NULL,
     pajiggles INTEGER NOT NULL,
     splits TEXT NOT NULL,
-    finds TEXT NOT NULL,
-    seat INTEGER NOT NULL DEFAULT 0,
-    entered INTEGER NOT NULL DEFAULT 0  -- typed in or imported, so only its date says when it was played
-);
-CREATE INDEX IF NOT EXISTS runs_by_game ON runs (game);
-CREATE INDEX IF NOT EXISTS runs_in_order ON runs (player, kind, game);
-CREATE TABLE IF NOT EXISTS segments (
-    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    has_finds INTEGER NOT NULL,
+    event TEXT,
+    seconds INTEGER,  -- the time that the event allowed
+    merit INTEGER,  -- at the event
+    PRIMARY KEY (game, seat)
+) WITHOUT ROWID;
+CREATE INDEX runs_by_score ON runs (kind, player, score, finished, played_at, won, pajiggles, race_ms);
+CREATE INDEX runs_in_order ON runs (player, kind, moment);
+CREATE INDEX runs_by_event ON runs (event, kind, seconds, player, merit) WHERE event IS NOT NULL;
+CREATE TABLE segments (
+    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+    seat INTEGER NOT NULL,
     number INTEGER NOT NULL,
-    player INTEGER NOT NULL,
+    player INTEGER,
     kind INTEGER NOT NULL,
     ms INTEGER NOT NULL,
-    PRIMARY KEY (run, number)
+    PRIMARY KEY (game, seat, number)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS segments_by_time ON segments (player, kind, number, ms);
-{_ADDED_IN_FORMAT_2}
-PRAGMA user_version = {FORMAT};
-COMMIT;
+CREATE INDEX segments_by_time ON segments (player, kind, number, ms);
+PRAGMA user_version = {FORMAT}
 """
-# Format 1 stored each player's runs in the order of their seats, and ranked reed runs with hall runs.
-_FROM_FORMAT_1 = f"""
-ALTER TABLE runs ADD COLUMN seat INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE runs ADD COLUMN entered INTEGER NOT NULL DEFAULT 0;
-DROP INDEX runs_by_score;
-UPDATE runs SET seat = seated.seat
-FROM (SELECT id, game, player, row_number() OVER (PARTITION BY game, player ORDER BY id) AS n FROM runs) AS run
-JOIN (SELECT *, row_number() OVER (PARTITION BY game, player ORDER BY seat) AS n FROM seats) AS seated
-USING (game, player, n) WHERE runs.id = run.id AND seated.seat;
-CREATE TABLE reed_games AS SELECT number FROM games WHERE CASE WHEN json_valid(summary) THEN
-json_extract(summary, '$.source') = 'sensed' AND instr(json_extract(summary, '$.setup.inputs'), '"reed"') END;
-CREATE TABLE reed_kinds AS SELECT id, game, layout, variant, iif(category = 'clean', 'reed', 'reed, ' || category)
-AS category FROM kinds WHERE id IN (SELECT kind FROM runs WHERE game IN reed_games);
-INSERT OR IGNORE INTO kinds SELECT NULL, game, layout, variant, category FROM reed_kinds;
-UPDATE runs SET kind = kinds.id FROM reed_kinds JOIN kinds USING (game, layout, variant, category)
-WHERE runs.kind = reed_kinds.id AND runs.game IN reed_games;
-UPDATE segments SET kind = (SELECT kind FROM runs WHERE id = run)
-WHERE run IN (SELECT id FROM runs WHERE game IN reed_games);
-UPDATE games SET summary = json_set(summary, '$.source', 'reed') WHERE number IN reed_games;
-DROP TABLE reed_games;
-DROP TABLE reed_kinds;
-{_ADDED_IN_FORMAT_2}
-PRAGMA user_version = 2;
-"""
+
+
+def create_tables(db: sqlite3.Connection) -> None:
+    """Make the tables within the caller's transaction, which `executescript` would end."""
+    for statement in SCHEMA.split(";"):
+        db.execute(statement)
 
 
 def format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def upgrade(db: sqlite3.Connection) -> None:
-    """Bring an older file to this format, wholly or not at all. A file that needs nothing is not written to."""
-    if format_of(db) == 1:
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            if format_of(db) == 1:  # unless another program did it while this one waited
-                for statement in _FROM_FORMAT_1.split(";"):
-                    db.execute(statement)
+def stamp(after: int = 0) -> int:
+    """The stamp of a change that is made now. It is later than `after`, whatever the computer takes the date to be."""
+    return max(time.time_ns() // 10**6, after + 1)
 
 
 def to_json(value: object) -> str:

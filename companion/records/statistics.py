@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from heapq import merge
 from statistics import fmean, median
 from typing import Any
 
@@ -11,8 +10,14 @@ from msgspec import Struct
 
 from companion.games import all_games
 from companion.games.core.coach import CoachMemory, Find, remember
+from companion.records.documents import EVENTS
+from companion.records.event_runs import EventRuns
 from companion.records.games import Games
-from companion.records.runs import UNMAPPED_SOURCES, RunKind, any_layout
+from companion.records.guests import EventFacts
+from companion.records.reports import Rules
+from companion.records.roster import AT_HOME
+from companion.records.runs import TIE_MS, UNMAPPED_SOURCES, RunKind, any_layout, is_solo, is_timed, places, variant_of
+from companion.records.seats import decode_run
 from hardware.errors import InputError
 from hardware.model.board import Board
 
@@ -21,19 +26,34 @@ CHARTED_RUNS = 200
 RECENT_RUNS = 30
 HANDICAP_RUNS = 5
 
-_finds = msgspec.json.Decoder(tuple[Find, ...]).decode
-_splits = msgspec.json.Decoder(tuple[int, ...]).decode
+decode_splits = msgspec.json.Decoder(tuple[int, ...]).decode
+
+
+class Leaderboard(Struct, frozen=True):
+    """One leaderboard that the Records page offers: the household's for one kind of run, or one of an event's."""
+
+    id: str
+    game: str
+    variant: str
+    category: str
+    board: str
+    event: str | None = None
+    title: str | None = None  # the event's
 
 
 class Leader(Struct, frozen=True):
     """One line of a leaderboard."""
 
     rank: int
+    player: int
+    kind: int  # of their best run
     name: str
     colour: str
-    best: int
+    best: int | None
+    race_ms: int | None  # their quickest win, in races on a stopwatch
     games: int
     wins: int
+    pieces: int | None = None  # at an event, how far a run got that has no score
 
 
 class Best(Struct, frozen=True):
@@ -52,7 +72,7 @@ class Best(Struct, frozen=True):
 class Point(Struct, frozen=True):
     """One run on the chart of progress."""
 
-    played_at: int
+    played_at: str
     score: int | None  # None if it was given up
     pajiggles: int
     average_of_5: int | None
@@ -85,18 +105,22 @@ def average_of(scores: Sequence[int | None], count: int, lowest_wins: bool = Tru
     return round(fmean(finished[1 : count - 1])) if len(scores) >= count and len(finished) >= count - 1 else None
 
 
-def kinds(store: Games) -> list[dict[str, object]]:
-    """Those with a finished run, the latest played first."""
+def leaderboards(store: Games) -> list[Leaderboard]:
+    """The household's that have a finished run, the latest played first, and then those of each event."""
     rows = store.db.execute(
-        "SELECT id, game, variant, category, layout "
-        "FROM kinds WHERE EXISTS (SELECT 1 FROM runs WHERE kind = kinds.id AND score IS NOT NULL) "
-        "ORDER BY id = (SELECT kind FROM runs ORDER BY game DESC LIMIT 1) DESC, id DESC"
+        "SELECT id, game, variant, category, layout FROM kinds WHERE EXISTS (SELECT 1 FROM players CROSS JOIN runs "
+        f"ON player = players.id WHERE players.{AT_HOME} AND kind = kinds.id AND finished) ORDER BY id = (SELECT kind "
+        "FROM games CROSS JOIN runs ON game = number WHERE games.event IS NULL ORDER BY added DESC) DESC, id DESC"
     )
-    return [
-        {"id": kind_id, "game": game, "variant": variant, "category": category, "board": store.board_name(layout)}
-        for kind_id, game, variant, category, layout in rows.fetchall()
-        if game in all_games()
-    ]
+    names = store.board_names()
+    found = [Leaderboard(str(kind), *facts, names[layout]) for kind, *facts, layout in rows.fetchall()]  # type: ignore[call-arg]
+    for event, facts in reversed(store.documents.read(EVENTS, EventFacts).items()):
+        runs = EventRuns(store, event)
+        for kind in runs.kinds:
+            rules = variant_of(all_games()[kind.game], Rules(kind.game, kind.seconds).setup())  # type: ignore[arg-type]
+            about = (kind.game, rules or f"seconds={kind.seconds}", kind.category, runs.board_of(kind.layout))
+            found.append(Leaderboard("/".join(map(str, (event, *kind))), *about, event, facts.terms.title))
+    return [it for it in found if it.game in all_games()]
 
 
 def kind_with(store: Games, kind_id: int) -> RunKind:
@@ -106,68 +130,105 @@ def kind_with(store: Games, kind_id: int) -> RunKind:
     return RunKind(*row)
 
 
-def leaderboard(store: Games, kind_id: int, since: int = 0) -> list[Leader]:
-    """Games against the clock rank by best score, and games against each other by wins.
+def leaderboard(store: Games, board: str, since: int = 0) -> list[Leader]:
+    """The leaders of the `Leaderboard` that has this id.
 
-    After a merge, one player may hold two seats of a game, which is still one game.
+    Games against the clock rank by best score, and games against each other by wins. After a merge, one player may hold
+    two seats of a game, which is still one game.
     """
-    game = all_games()[kind_with(store, kind_id).game]
+    if not (board.isdecimal() and len(board) < 10):
+        return _event_leaders(store, board)
+    game = all_games()[kind_with(store, int(board)).game]
     pick, direction = ("min", "") if game.lowest_wins else ("max", "DESC")
-    order = f"best {direction}" if game.player_limits[0] == 1 else f"wins DESC, best {direction}"
+    solo, unit = is_solo(game.name), TIE_MS if is_timed(game) else 1
+    order = f"{'wins DESC, ' * (not solo)}race NULLS LAST, best {direction} NULLS LAST, player"
     rows = store.db.execute(
-        "SELECT name, colour, best, games, wins FROM "
-        f"(SELECT player, {pick}(score) AS best, count(DISTINCT game) AS games, "
+        "SELECT player, ?1, name, colour, iif(race, NULL, best), race, games, wins FROM "
+        f"(SELECT player, {pick}(score) AS best, min(race_ms) AS race, count(DISTINCT game) AS games, "
         "count(DISTINCT iif(won, game, NULL)) AS wins FROM runs INDEXED BY runs_by_score "
-        "WHERE kind = ? AND score IS NOT NULL AND played_at >= ? "
-        f"GROUP BY player ORDER BY {order}, player LIMIT {LEADERS}) "
-        f"JOIN players ON player = id ORDER BY {order}, player",
-        (kind_id, since),
+        f"WHERE kind = ?1 AND {'score IS NOT NULL' if solo else 'finished'} AND played_at >= ?2 GROUP BY player) "
+        f"CROSS JOIN players ON player = id WHERE {AT_HOME} ORDER BY {order} LIMIT {LEADERS}",
+        (int(board), since),
     ).fetchall()
-    merits = [(best, wins * (game.player_limits[0] > 1)) for _, _, best, _, wins in rows]
-    return [Leader(merits.index(merit) + 1, *row) for merit, row in zip(merits, rows, strict=True)]
+    merits = [(0 if solo else wins, race and race // TIE_MS, best and best // unit) for *_, best, race, _, wins in rows]
+    return [Leader(place, *row) for place, row in zip(places(merits), rows, strict=True)]
 
 
-def best_of(store: Games, player: int | None, kind_id: int | None) -> Best | None:
-    if player is None or kind_id is None:
+def _event_leaders(store: Games, board: str) -> list[Leader]:
+    runs = EventRuns(store, board.partition("/")[0])
+    if not (kinds := [kind for kind in runs.kinds if "/".join(map(str, (runs.event, *kind))) == board]):
+        raise InputError("there are no such runs")
+    leaders = []
+    for run in runs.leaders(kinds[0], LEADERS):
+        games = sum(it.counts and runs.kind_of(it) == kinds[0] for it in runs.where("player = ?", run.player))
+        who = (
+            run.player,
+            store.kind_id(run.run.kind) or 0,
+            runs.guests.shown(run.player),
+            store.roster[run.player].colour,
+        )
+        leaders.append(Leader(runs.place(run) or 0, *who, run.run.score, None, games, 0, run.outcome.pieces))
+    return leaders
+
+
+def best_of(
+    store: Games, player: int | None, kind_id: int | None, event: str | None = None, apart_from: str = ""
+) -> Best | None:
+    """A player's best run of one kind, in any game but one. For an event's table it is the best of the whole event."""
+    if kind_id is None or (player is None and event is None):
         return None
-    pick = "min" if all_games()[kind_with(store, kind_id).game].lowest_wins else "max"
+    direction = "" if all_games()[kind_with(store, kind_id).game].lowest_wins else "DESC"
+    index, whose = ("runs_by_event", "event") if event else ("runs_by_score", "player")
+    others = "kind = ?1 AND game IS NOT (SELECT number FROM games WHERE id = ?2)"
     row = store.db.execute(
-        "SELECT score, finds, splits FROM runs INDEXED BY runs_by_score WHERE kind = ?1 AND player = ?2 AND score = "
-        f"(SELECT {pick}(score) FROM runs WHERE kind = ?1 AND player = ?2) ORDER BY id LIMIT 1",
-        (kind_id, player),
+        f"SELECT game, seat, player, score, splits, has_finds FROM runs INDEXED BY {index} "
+        f"WHERE {others} AND {whose} = ?3 AND score IS NOT NULL ORDER BY score {direction} LIMIT 1",
+        (kind_id, apart_from, event or player),
     ).fetchone()
     if row is None:
         return None
-    query, splits = "SELECT min(ms) FROM segments WHERE player = ? AND kind = ? AND number = ?", _splits(row[2])
-    segments = tuple(store.db.execute(query, (player, kind_id, number)).fetchone()[0] for number in range(len(splits)))
-    return Best(row[0], _finds(row[1]), splits, segments)
+    game, seat, owner, score, splits, has_finds = row
+    splits = decode_splits(splits)
+    query = f"SELECT ms FROM segments WHERE {others} AND player IS ?3 AND number = ?4 ORDER BY ms LIMIT 1"
+    segments = (store.db.execute(query, (kind_id, apart_from, owner, n)).fetchone()[0] for n in range(len(splits)))
+    return Best(score, _finds(store, game, seat) if has_finds else (), splits, tuple(segments))
 
 
-def latest_runs(store: Games, player: int, kind_id: int, count: int, columns: str) -> list[tuple[Any, ...]]:
-    """The latest first. Played runs keep their order whatever the clock said; entered ones fall in by their dates."""
-    select = f"SELECT played_at, game, {columns} FROM runs INDEXED BY"
-    played, entered = (
-        store.db.execute(f"{select} {rest} LIMIT ?", (player, kind_id, count)).fetchall()
-        for rest in (
-            "runs_in_order WHERE player = ? AND kind = ? AND NOT entered ORDER BY game DESC, id DESC",
-            "entered_runs_by_date WHERE player = ? AND kind = ? AND entered "
-            "ORDER BY played_at DESC, game DESC, id DESC",
-        )
-    )
-    return [row[2:] for row in merge(played, entered, key=lambda row: row[:2], reverse=True)][:count]
+def scores_in(store: Games, game_id: str, kind_id: int | None) -> dict[int, int | None]:
+    """By seat, the scores of one game that count on one leaderboard."""
+    query = "SELECT seat, score FROM runs WHERE game = (SELECT number FROM games WHERE id = ?) AND +kind = ?"
+    return dict(store.db.execute(query, (game_id, kind_id)))
 
 
-def profile(store: Games, name: str, kind_id: int) -> Profile:
-    db, player, game = store.db, store.roster.id_of(name), all_games()[kind_with(store, kind_id).game]
+def latest_runs(
+    store: Games, player: int | None, kind_id: int, count: int, columns: str, condition: str = "1"
+) -> list[tuple[Any, ...]]:
+    """A player's runs of one kind, the latest first. Typed, imported and filmed ones fall in by their dates."""
+    return store.db.execute(
+        f"SELECT {columns} FROM runs INDEXED BY runs_in_order WHERE player = ? AND kind = ? AND {condition} "
+        "ORDER BY moment DESC, game DESC, seat DESC LIMIT ?",
+        (player, kind_id, count),
+    ).fetchall()
+
+
+def _finds(store: Games, game: int, seat: int) -> tuple[Find, ...]:
+    return decode_run(
+        store.db.execute("SELECT run FROM seats WHERE (game, seat) = (?, ?)", (game, seat)).fetchone()[0]
+    ).finds
+
+
+def profile(store: Games, player: int, kind_id: int) -> Profile:
+    db, game = store.db, all_games()[kind_with(store, kind_id).game]
     # Two opponents who were merged played one game, but two players against the clock made a run each.
-    each, once = ("id", "") if game.player_limits[0] == 1 else ("game", "DISTINCT")
+    each, once = ("game || ' ' || seat", "") if is_solo(game.name) else ("game", "DISTINCT")
     attempts, finished, wins, pajiggles = db.execute(
-        f"SELECT count({once} game), count({once} iif(score IS NULL, NULL, game)), "
+        f"SELECT count({once} game), count({once} iif(finished, game, NULL)), "
         "count(DISTINCT iif(won, game, NULL)), ifnull(sum(pajiggles), 0) FROM runs "
         "INDEXED BY runs_by_score WHERE kind = ? AND player = ?",
         (kind_id, player),
     ).fetchone()
-    runs = latest_runs(store, player, kind_id, CHARTED_RUNS + 11, f"{each}, played_at, score, pajiggles")
+    date = "(SELECT played_at FROM games WHERE number = game)"
+    runs = latest_runs(store, player, kind_id, CHARTED_RUNS + 11, f"{each}, {date}, score, pajiggles")
     runs = list({run[0]: run for run in reversed(runs)}.values())
     scores = [run[2] for run in runs]
 
@@ -175,12 +236,8 @@ def profile(store: Games, name: str, kind_id: int) -> Profile:
         return average_of(scores[: last + 1], count, game.lowest_wins)
 
     history = [Point(at, score, count, average(n, 5), average(n, 12)) for n, (_, at, score, count) in enumerate(runs)]
-    recent = db.execute(
-        "SELECT finds FROM runs INDEXED BY runs_in_order WHERE player = ? AND kind = ? AND score IS NOT NULL "
-        f"AND finds != '[]' ORDER BY game DESC LIMIT {RECENT_RUNS}",
-        (player, kind_id),
-    )
-    heat = heat_map([find for (finds,) in recent for find in _finds(finds)])
+    recent = latest_runs(store, player, kind_id, RECENT_RUNS, "game, seat", "has_finds AND score IS NOT NULL")
+    heat = heat_map([find for run in recent for find in _finds(store, *run)])
     best = best_of(store, player, kind_id)
     sum_of_best = best.sum_of_best if best else None
     return Profile(attempts, finished, wins, pajiggles, best, sum_of_best, history[-CHARTED_RUNS:], heat)
@@ -197,16 +254,13 @@ def heat_map(finds: list[Find]) -> dict[str, PieceTrouble]:
 
 def _recent_finds(store: Games, name: str, layout: str, count: int, only_finished_time: bool) -> list[tuple[Find, ...]]:
     """Of all kinds of run on this board, oldest first."""
-    player, runs = store.roster.find(name), list[tuple[int, str]]()
+    player, runs = store.roster.find(name), list[tuple[int, int, int]]()
     kind_ids = store.db.execute("SELECT id, game, category FROM kinds WHERE layout = ?", (layout,)).fetchall()
     for kind_id, game, category in kind_ids:
         if not only_finished_time or (game == "time" and "handicapped" not in category):
-            runs += store.db.execute(
-                "SELECT game, finds FROM runs INDEXED BY runs_in_order WHERE player = ? AND kind = ? "
-                "AND (score IS NOT NULL OR NOT ?) AND finds != '[]' ORDER BY game DESC LIMIT ?",
-                (player, kind_id, only_finished_time, count),
-            )
-    return [_finds(finds) for _, finds in sorted(runs)[-count:]]
+            condition = "has_finds" + " AND score IS NOT NULL" * only_finished_time
+            runs += latest_runs(store, player, kind_id, count, "moment, game, seat", condition)
+    return [_finds(store, game, seat) for _, game, seat in sorted(runs)[-count:]]
 
 
 def memory_of(store: Games, name: str, layout: str) -> CoachMemory:

@@ -1,19 +1,13 @@
+"""One file of records, as a table or a command holds it open."""
+
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from companion.games.core.moves import Move
-from companion.records.database import (
-    Damaged,
-    Unusable,
-    backup_path,
-    compact,
-    explained,
-    is_read_only,
-)
+from companion.records.database import SIDE_FILES, Damaged, Unusable, back_up, compact, explained, is_read_only
+from companion.records.database import records_path as records_path
 from companion.records.games import Games
 from companion.records.opening import (
     CHECKED_AT_START_BYTES,
@@ -21,14 +15,13 @@ from companion.records.opening import (
     connect,
     connect_for_now,
     connect_unchanged,
+    holds_anything,
     mend_file,
 )
-from companion.records.record import Record, renamed_move
+from companion.records.record import OWN_TABLE, Record, Summary
+from companion.records.released import copy_old_events, old_events_path, remove_old_events
 from hardware.errors import InputError
-
-
-def records_path(folder: Path, simulated: bool) -> Path:
-    return folder / ("simulated.sqlite3" if simulated else "records.sqlite3")
+from hardware.files import set_aside
 
 
 class Store(Games):
@@ -37,7 +30,6 @@ class Store(Games):
     def __init__(self, path: Path | None, check_up_to: float = CHECKED_AT_START_BYTES) -> None:
         """With no path, nothing outlives the program."""
         self.path, self._check_up_to = path, check_up_to
-        self._new_names: dict[str, dict[str, str]] = {}  # by game, for those that were saved after a deletion
         self.notice: str | None = None
         self.trouble: str | None = None  # why the file is not open for writing; each save tries again
         with suppress(Unusable):
@@ -46,23 +38,16 @@ class Store(Games):
     def close(self) -> None:
         self.db.close()
 
-    def save(self, record: Record) -> None:
-        """On return it is on the disk, and would outlast a power cut."""
+    def save(self, record: Record, station: int = OWN_TABLE) -> None:
+        """Store a game. On return it is on the disk, and would outlast a power cut."""
         self.reopen()
         with explained(self.path), self.db:
-            if deletions := self.roster.deletions.touching(record.summary.id):  # the running game still has the name
-                if (number := self.number_of(record.summary.id)) is None:
-                    return
-                names = self._new_names[record.summary.id] = self.roster.names_in(number, record.summary.setup)
-                record = replace(record.renamed(names), summary=self.roster.unnamed(number, record.summary, deletions))
-            self.add(record)
+            self.add(record, station)
 
-    def append(self, game_id: str, first: int, moves: Sequence[Move]) -> None:
-        """After a `save` of the same game."""
-        if names := self._new_names.get(game_id):
-            moves = [renamed_move(move, names) for move in moves]
+    def append(self, summary: Summary, first: int, moves: Sequence[Move]) -> None:
+        """Store further moves of a game that has been saved."""
         with explained(self.path), self.db:
-            self.add_moves(game_id, first, moves)
+            self.add_moves(summary.id, summary.setup, first, moves)
 
     def compact(self) -> bool:
         with explained(self.path):
@@ -82,15 +67,30 @@ class Store(Games):
 
     def _open(self, damaged: bool = False) -> None:
         try:
+            db = None
             if not damaged:
                 with suppress(Damaged):
-                    return self._use(connect(self.path, self._check_up_to), None)
-            assert self.path
-            self.notice = mend_file(self.path)
-            self._use(connect(self.path), None)
+                    db = connect(self.path, self._check_up_to)
+            if db is None and self.path:
+                self.notice = mend_file(self.path)
+            self._use(db or connect(self.path), None)
+            if self.path and (events := old_events_path(self.path)):
+                self._take_in_events(self.path, events)
         except (Unusable, Damaged) as error:
             self._use(connect_for_now(self.path), str(error))
             raise Unusable(str(error)) from error
+
+    def _take_in_events(self, path: Path, events: Path) -> None:
+        """The old files go only once the records and their automatic backup hold the events."""
+        with explained(path):
+            try:
+                copy_old_events(path, self)
+            except Damaged:
+                self.notice = f"The events were damaged. Their file is kept as {set_aside(events, *SIDE_FILES).name}."
+                return
+            with suppress(InputError):
+                back_up(path, even_if_fresh=True, give_up=lambda: False)
+            remove_old_events(path)
 
     def _use(self, db: sqlite3.Connection, trouble: str | None) -> None:
         super().__init__(db)
@@ -112,10 +112,9 @@ def opened_for_adding(path: Path, warn: Callable[[str], object]) -> Iterator[Sto
 def reading(path: Path) -> Iterator[Games]:
     """A connection of the caller's own, beside a running table's. It mends nothing."""
     with explained(path):
-        found = path if path.exists() or backup_path(path).exists() else None
-        try:
-            db = connect(found, check_up_to=0)
-        except Unusable:
-            db = connect_unchanged(path)
-        with closing(db):
+        db = None
+        if not old_events_path(path):
+            with suppress(Unusable):
+                db = connect(path if holds_anything(path) else None, check_up_to=0)
+        with closing(db := db or connect_unchanged(path)):
             yield Games(db)

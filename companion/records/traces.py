@@ -1,3 +1,5 @@
+"""Takes a deleted player's names out of the data folder's other files."""
+
 import mmap
 import re
 import shutil
@@ -8,12 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from companion.records import backups, restoring
-from companion.records.archives import EVENTS_OF, RECORDS, SIMULATED, pack, unpack
-from companion.records.database import Damaged, backup_path, compact, draft_path, explained, remove
-from companion.records.deletions import Deletion, name_key
-from companion.records.event_files import forget_in_events
+from companion.records.archives import pack, unpack
+from companion.records.database import RECORDS, SIMULATED, Damaged, backup_path, compact, draft_path, explained, remove
 from companion.records.games import Games
-from companion.records.opening import connect
+from companion.records.mending import delete_named
+from companion.records.merging import Union
+from companion.records.opening import connect, holds_anything
+from companion.records.released import copy_old_events, remove_old_events
+from companion.records.roster import name_key
 from companion.records.schema import to_json
 from hardware.errors import InputError
 from hardware.files import file_errors, replacing
@@ -24,22 +28,19 @@ SHORTEST_BARE_NAME = 3  # bytes; fewer would match all over a file
 class Sweep:
     """Removes the players who were deleted from one file of records from the data folder's other files."""
 
-    def __init__(self, path: Path, games: Games, deletions: Sequence[Deletion], names: Sequence[str]) -> None:
-        """The plain `names` are known only to the program that deleted them."""
-        self._path, self._deletions, self._pattern = path, deletions, _pattern_for(names)
-        self._seats = {deletion: games.roster.deletions.seats_of(deletion) for deletion in deletions}
+    def __init__(self, path: Path, games: Games, names: Sequence[str]) -> None:
+        self._path, self._games, self._names, self._pattern = path, games, names, _pattern_for(filter(None, names))
         # Deleting a real player also clears the simulated records, but never the other way round.
         self._records = [path.name, *[SIMULATED] * (path.name == RECORDS)]
-        self._events = [EVENTS_OF[name] for name in self._records if name in EVENTS_OF]
 
     def run(self) -> None:
-        """Does all that it can, and then raises what went wrong first."""
+        """Do all that can be done, and then raise what went wrong first."""
         folder, errors = self._path.parent, []
         steps: list[Callable[[], None]] = [self._remove_drafts]
-        for name in (*self._records, *self._events):
-            steps += [partial(self._overwrite_in, path) for path in folder.glob(f"{name}*.damaged-*")]
+        damaged = [path for name in (*self._records, "events") for path in folder.glob(f"{name}*.damaged-*")]
+        steps += [partial(self._overwrite_in, path) for path in damaged]
         steps += [partial(self._forget_in_copy, backup_path(folder / name)) for name in self._records]
-        steps += [partial(self._forget_in, folder / name) for name in (*self._records[1:], *self._events)]
+        steps += [partial(self._forget_in, folder / name) for name in self._records[1:]]
         steps += [partial(self._forget_in_zip, path) for path in folder.glob(restoring.BEFORE.format("*"))]
         for step in steps:
             try:
@@ -66,16 +67,19 @@ class Sweep:
             remove(path)
 
     def _forget_in(self, path: Path) -> None:
-        if not path.exists():
+        if not holds_anything(path):
             return
         try:
-            if path.name in self._events:
-                compacted = forget_in_events(path, self._deletions)
-            else:
-                with closing(connect(path)) as db, explained(path):
-                    for deletion, seats in self._seats.items():
-                        Games(db).roster.repeat_deletion(deletion, seats)
-                    compacted = compact(db)
+            with closing(connect(path)) as db, explained(path):
+                copy_old_events(path, games := Games(db))
+                remove_old_events(path)
+                with db:
+                    if path.name.startswith(self._path.name):
+                        Union(games, self._games).repeat_deletions()
+                    else:
+                        delete_named(games, self._names)
+                    db.execute("DELETE FROM erased_names")
+                compacted = compact(db)
         except Damaged:
             self._overwrite_in(path)
             return
@@ -86,10 +90,10 @@ class Sweep:
         with tempfile.TemporaryDirectory(prefix=restoring.SCRATCH, dir=path.parent) as scratch:
             with file_errors(path):
                 files = unpack(path, Path(scratch))
-            for name in (*self._records, *self._events):
+            for name in self._records:
                 self._forget_in(Path(scratch) / name)
             with replacing(path) as file:
-                pack(files, file)
+                pack({name: it for name in (*files, *self._records) if (it := Path(scratch) / name).exists()}, file)
 
     def _overwrite_in(self, path: Path) -> None:
         """A damaged file cannot be queried, but may be all that is left of other players' games."""

@@ -1,3 +1,5 @@
+"""The records of a running companion."""
+
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import suppress
@@ -7,11 +9,9 @@ from typing import NamedTuple, TypeVar
 from companion.games.core.moves import Move
 from companion.games.core.setup import Player
 from companion.records.database import Damaged, back_up, explained
-from companion.records.deletions import Deletion
 from companion.records.games import Games
 from companion.records.opening import READ_ONLY
-from companion.records.record import Record, Summary
-from companion.records.roster import Roster
+from companion.records.record import OWN_TABLE, Record, Summary
 from companion.records.store import Store, reading
 from companion.workers import thread_worker
 from hardware.errors import InputError
@@ -27,6 +27,7 @@ class _Unsaved(NamedTuple):
     record: Record
     journal: Sequence[Move]  # the table's own, which goes on growing
     length: int
+    station: int
 
 
 class RecordWriter:
@@ -36,7 +37,8 @@ class RecordWriter:
         self._store, self._worker = store, worker
         self._reader, self._copier = thread_worker(), thread_worker()
         self._unsaved: dict[str, _Unsaved] = {}
-        self._saved: _Unsaved | None = None
+        self._saved: dict[int, _Unsaved] = {}  # each table's last
+        self._users = 1
         self._queued = self._found_damage = self._mended = self._closing = False
         self._tried_ms = self._now_ms = 0.0
         self._renew_ms = inf
@@ -44,7 +46,6 @@ class RecordWriter:
         self._backup_failure: str | None = None
         self._sweep_failure: str | None = None
         self._compact_ms = inf
-        self.on_deletion: list[Callable[[Deletion], object]] = []  # called on the writer's thread
         self._overdue: Future[None] | None = None
         self.notice = store.notice
         self.recent: list[Summary] = []
@@ -55,7 +56,6 @@ class RecordWriter:
         self.backed_up = self.written
         with suppress(InputError):
             self._mending(self._read_lists)
-        self.latest = store.latest()
         if not store.trouble:
             worker.submit(self._sweep)  # in case the last run was killed during one
 
@@ -72,9 +72,24 @@ class RecordWriter:
         """Whether closing now would lose some."""
         return bool(self._failure and self._unsaved)
 
-    def save(self, record: Record, journal: Sequence[Move]) -> None:
-        """Given the same `record` again, it only appends what is new in the `journal`."""
-        self._unsaved[record.summary.id] = _Unsaved(record, journal, len(journal))
+    @property
+    def is_open(self) -> bool:
+        return self._users > 0
+
+    def shared(self) -> "RecordWriter":
+        """This writer, for one more table. It closes when the last of them has closed it."""
+        self._users += 1
+        return self
+
+    def latest(self, station: int) -> Record | None:
+        """The last game that was played at a table. It waits for the answer."""
+        with suppress(InputError):
+            return self.ask(lambda store: store.latest(station)).result()
+        return None
+
+    def save(self, record: Record, journal: Sequence[Move], station: int = OWN_TABLE) -> None:
+        """Store a game. Given the same `record` again, it only appends what is new in the `journal`."""
+        self._unsaved[record.summary.id] = _Unsaved(record, journal, len(journal), station)
         self._write_soon()
 
     def note_overdue(self, write: Future[None]) -> None:
@@ -107,7 +122,6 @@ class RecordWriter:
             if self._failure:  # the games that are held would undo the change
                 raise InputError(str(self.problem))
             answer = work(store)
-            self._saved = None
             self._read_lists()
             self.roster_changes += 1
             deleted = self._sweep()
@@ -119,8 +133,9 @@ class RecordWriter:
 
         return self.ask(changed)
 
-    def change_roster(self, change: Callable[[Roster], None]) -> Future[None]:
-        return self.change(lambda store: change(store.roster), back_up_now=True)
+    def note_new_games(self) -> None:
+        """Renew the automatic backup if it is due. It is for work on the writer's thread that has added games."""
+        self._back_up_soon()
 
     def tick(self, now_ms: float) -> None:
         self._now_ms = now_ms
@@ -140,6 +155,9 @@ class RecordWriter:
     def close(self) -> None:
         self._write_soon()
         wait([self.written])
+        self._users -= 1
+        if self._users:
+            return
         if self._renew_ms < inf:
             self._worker.submit(self._back_up_soon, True)
         self._closing = True
@@ -170,17 +188,17 @@ class RecordWriter:
             self._read_lists()
         for game_id in list(self._unsaved):
             unsaved = self._unsaved[game_id]
-            record, journal, length = unsaved
-            if self._saved is None or record is not self._saved.record:
-                store.save(record)
-                self._saved = _Unsaved(record, journal, len(record.journal))
-                if record.over or (self.recent and self.recent[0].id == game_id):
+            record, journal, length, station = unsaved
+            if (saved := self._saved.get(station)) is None or record is not saved.record:
+                store.save(record, station)
+                self._saved[station] = saved = unsaved._replace(length=len(record.journal))
+                if not record.event and (record.over or any(game.id == game_id for game in self.recent)):
                     self._read_lists()
                 if record.over:
                     self._back_up_soon()
-            if length > self._saved.length:
-                store.append(game_id, self._saved.length, journal[self._saved.length : length])
-                self._saved = unsaved
+            if length > saved.length:
+                store.append(record.summary, saved.length, journal[saved.length : length])
+                self._saved[station] = unsaved
             if (newest := self._unsaved.pop(game_id)) is not unsaved:
                 self._unsaved.setdefault(game_id, newest)
 
@@ -200,9 +218,9 @@ class RecordWriter:
             return False
         wait([self.backed_up])
         self._mended, self._backup_failure = True, None
-        saved, self._saved = self._saved, None
-        if saved:
+        for saved in self._saved.values():
             self._unsaved.setdefault(saved.record.summary.id, saved)
+        self._saved = {}
         try:
             self._store.mend()
         finally:
@@ -215,24 +233,20 @@ class RecordWriter:
     def _sweep(self) -> bool:
         """Follow up any deletions in the other files, and say whether there were some."""
         store = self._store
-        if not (deletions := store.roster.deletions.unswept()):
+        if not (names := [name for (name,) in store.db.execute("SELECT name FROM erased_names")]):
             return False
         from companion.records.traces import Sweep
 
         wait([self.backed_up])  # a copy that is being made still holds the name
-        self.latest = store.latest()
-        self._compact()
         try:
             if store.path:
-                Sweep(store.path, store, deletions, store.roster.take_erased_names()).run()
+                Sweep(store.path, store, names).run()
             with store.db:
-                store.roster.deletions.note_swept()
+                store.db.execute("DELETE FROM erased_names")
             self._sweep_failure = None
         except InputError as error:
             self._sweep_failure = f"A file still holds a deleted name ({error}). The next start tries again."
-        for deletion in deletions:
-            for listener in self.on_deletion:
-                listener(deletion)
+        self._compact()
         return True
 
     def _compact(self) -> None:

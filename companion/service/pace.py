@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from companion.games.core.game import Game
 from companion.games.core.setup import Setup
-from companion.records.mending import Selection, list_runs
 from companion.records.runs import category_of, kind_of, split_names, splits_of
-from companion.records.statistics import Best, best_of
+from companion.records.statistics import Best, best_of, scores_in
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.service.recorded import AmendedGame, RecordedGame
@@ -148,19 +147,15 @@ class Pacer:
         self._category = category_of(self._table.source, at_start)
         kind, plain = (kind_of(game, self._table.source, each) for each in (at_start, []))
 
-        own_id, known = self._table.saved.id if self._table.saved else None, self._rivals.bests
+        own_id, event = self._table.saved.id if self._table.saved else "", self._table.playing_for
 
         def fetch(store: Store) -> Rivals:
-            kind_id, scores = store.kind_id(kind), {}
-            bests = {name: best_of(store, store.roster.find(name), kind_id) for name in game.players}
-            for name, best in bests.items() if own_id and kind_id else ():
-                runs = list_runs(store, Selection(player=name, kind=kind_id or 0, show="best")).runs if best else []
-                scores[name] = next((run.score for run in runs if run.game_id == own_id), None)
-                other = next((run.score for run in runs if run.game_id != own_id), None)
-                if (earlier := known.get(name)) and earlier.score == other:
-                    bests[name] = earlier
-                elif best and best.score != other:  # it is this very run
-                    bests[name] = None if other is None else Best(other, (), (), ())
+            kind_id = store.kind_id(kind)
+            row = store.stored(own_id)  # once it is stored, one player may come to hold two of its seats
+            seated = {game.players[seat.seat]: seat.player for seat in store.seats(row.number)} if row else {}
+            players = {name: seated.get(name) or store.roster.find(name) for name in game.players}
+            bests = {name: best_of(store, player, kind_id, event, own_id) for name, player in players.items()}
+            scores = {game.players[seat]: score for seat, score in scores_in(store, own_id, kind_id).items()}
             ghosts = (
                 (best_of(store, store.roster.find(ghost), store.kind_id(each)) for each in (plain, kind))
                 if ghost

@@ -1,8 +1,6 @@
 from concurrent.futures import Future
-from functools import partial
 from uuid import uuid4
 
-from companion.records.clock_note import note_clock
 from companion.records.record import Record, Source, Summary
 from companion.records.runs import runs_of
 from companion.records.writer import RecordWriter
@@ -17,10 +15,19 @@ class SavedGame:
     """A game that has started, and so is stored. A result is held back from the players until it is on the disk."""
 
     def __init__(
-        self, match: Match, source: Source, writer: RecordWriter, timeline: Timeline, earlier: Summary | None = None
+        self,
+        match: Match,
+        source: Source,
+        writer: RecordWriter,
+        timeline: Timeline,
+        station: int,
+        earlier: Record | None = None,
+        event: str | None = None,
     ) -> None:
         self._match, self._source, self._writer, self._timeline = match, source, writer, timeline
-        self.id, self.played_at = (earlier.id, earlier.played_at) if earlier else (uuid4().hex, timeline.date())
+        self._station, self.event = station, earlier.event if earlier else event
+        self.id = earlier.summary.id if earlier else uuid4().hex
+        self.played_at = earlier.summary.played_at if earlier else timeline.date()
         self._kept: tuple[Record, object] | None = None  # as last handed in whole, and the results it held
         self._withheld: tuple[Future[None], float] | None = None  # a result's write, and when patience ends
         self._noting: Future[None] | None = None
@@ -35,7 +42,7 @@ class SavedGame:
         summary = Summary(self.id, self.played_at, self._source, match.setup, match.result())
         over = match.game.phase == "finished"
         runs = runs_of(match.game, summary.result, self._source) if over else ()
-        return Record(summary, match.board, tuple(match.journal), over, runs)
+        return Record(summary, match.board, tuple(match.journal), over, runs, self.event)
 
     def hand_in_results(self) -> bool:
         """Save the whole game if a result in it is new or has changed, and say whether that was so."""
@@ -43,7 +50,7 @@ class SavedGame:
         if self._kept and self._kept[1] == results:
             return False
         record = self.record()
-        self._writer.save(record, self._match.journal)
+        self._writer.save(record, self._match.journal, self._station)
         if self._kept:
             until_ms = self._withheld[1] if self._withheld else self._timeline.host_ms() + DISK_PATIENCE_MS
             self._withheld = (self._writer.written, until_ms)
@@ -53,14 +60,14 @@ class SavedGame:
 
     def hand_in_moves(self) -> None:
         if self._kept:
-            self._writer.save(self._kept[0], self._match.journal)
+            self._writer.save(self._kept[0], self._match.journal, self._station)
 
     def tick(self) -> bool:
         """Whether a result that was held back can now be shown."""
         game, now_ms = self._match.game, self._timeline.now_ms
         running = game.phase == "playing" and not game.time.paused and game.clock() is not None
         if running and now_ms - self._noted_ms >= CLOCK_NOTE_MS and (not self._noting or self._noting.done()):
-            self._noted_ms, self._noting = now_ms, self._writer.ask(partial(note_clock, game_id=self.id, t_ms=now_ms))
+            self._noted_ms, self._noting = now_ms, self._writer.ask(lambda store: store.note_clock(self.id, now_ms))
         return self._release()
 
     def _results(self) -> object:

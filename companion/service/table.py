@@ -12,8 +12,7 @@ from companion.games.core.coach import CoachMemory
 from companion.games.core.game import Game
 from companion.games.core.moves import Move
 from companion.games.core.setup import STOPWATCH, Setup
-from companion.records.clock_note import noted_clock
-from companion.records.record import Record, Source
+from companion.records.record import CHALLENGER, OWN_TABLE, Record, Source
 from companion.records.statistics import memory_of
 from companion.records.writer import RecordWriter
 from companion.referee.match import MAX_MOVES, Match
@@ -46,9 +45,11 @@ class Table:
         timeline: Timeline,
         rng: Random,
         simulated: bool,
+        station: int = OWN_TABLE,
     ) -> None:
         self.board, self.trays, self.timeline, self.simulated = board, trays, timeline, simulated
-        self._writer, self._rng = writer, rng
+        self._writer, self._rng, self.station = writer, rng, station
+        self.event: str | None = None  # the one for which the Challenger's games are played
         self.listeners: list[Callable[[], None]] = []  # told of every change
         self.start_blockers: list[Callable[[], str | None]] = []  # each may give a reason to hold the start back
         self.board_changers: list[Callable[[Setup], None]] = []  # given a game that needs another kind of board
@@ -61,7 +62,7 @@ class Table:
         self.set_owners = SetOwners()
         for index, tray in enumerate(trays):
             tray.listeners.append(partial(self._sensed, index))
-        self._take_up(writer.latest)
+        self._take_up(writer.latest(station))
 
     @property
     def game(self) -> Game:
@@ -76,6 +77,11 @@ class Table:
     def source(self) -> Source:
         """The last board's input ranks the game, since the boards that are tapped come last."""
         return "simulated" if self.simulated else self.inputs[-1].abilities.ranked_as
+
+    @property
+    def playing_for(self) -> str | None:
+        """The event to which the game on the table belongs."""
+        return self.saved.event if self.saved else self.event if self.game.players == [CHALLENGER] else None
 
     @property
     def under_way(self) -> bool:
@@ -147,7 +153,9 @@ class Table:
             if self._recalling and not self._recalling.exception():  # waits, in the rare case that it is not back yet
                 setup = replace(setup, memory=self._recalling.result())
             self._open(Match(self.board, setup))
-            self.saved = SavedGame(self.match, self.source, self._writer, self.timeline)
+            self.saved = SavedGame(
+                self.match, self.source, self._writer, self.timeline, self.station, event=self.playing_for
+            )
             self.token = self.saved.id
         self._reader.reread(t_ms)
         self.submit(Move(t_ms, "start"))
@@ -193,16 +201,15 @@ class Table:
         if latest is None or game is None:
             return self.choose_again()
         summary, setup = latest.summary, latest.summary.setup
-        if game.board_kind == self.board.kind:
+        if game.board_kind == self.board.kind and not (latest.event and latest.over):
             self.choices.remember(requested_part(setup))
         if not latest.over and (match := self._fold(latest)):
-            noted = self._writer.ask(partial(noted_clock, game_id=summary.id))
-            last_ms = max(0 if noted.exception() else noted.result(), *(move.t_ms for move in latest.journal))
+            last_ms = max(latest.clock_ms, *(move.t_ms for move in latest.journal))
             # A pause cannot fall within 3-2-1.
             self.timeline.skip_to(max(last_ms, match.game.time.go_ms))
             sensed = sum(map(setup.is_sensed, range(len(setup.inputs))))
             self._open(match, recovered=True)
-            self.saved = SavedGame(match, summary.source, self._writer, self.timeline, summary)
+            self.saved = SavedGame(match, summary.source, self._writer, self.timeline, self.station, latest)
             self.token = summary.id
             same_board = latest.board.layout_key == self.board.layout_key
             if same_board and not self.simulated and sensed <= len(self.trays) and self.source == summary.source:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from companion.assembly import assemble
 from companion.platforms import Platform
 from companion.records.store import Store
+from companion.records.writer import RecordWriter
 from companion.service.calibration.store import FIRST_SET, CalibrationStore
 from companion.service.camera_choice import SIMULATED_CAMERA
 from companion.service.inputs.camera import ChosenCamera
@@ -55,7 +56,7 @@ class Rig:
         tray: str = "hall",
         boards: int = 1,
         leds: LedSettings | None = None,
-        store: Store | None = None,
+        store: Store | RecordWriter | None = None,
         clocks: Clocks | None = None,
         make_worker: MakeWorker = InlineWorker,
         open_port: Callable[[], DeviceEnd] = open_device_end,

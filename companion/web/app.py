@@ -97,11 +97,11 @@ class Site:
         self.app.on_startup.append(check_routes)
         self.app.on_response_prepare.append(add_headers)
         self.app.on_shutdown.append(self.feed.close)
-        phones = PhoneTables(companion, pairing, folder, self.app)
+        phones = PhoneTables(companion, pairing, self.app)
         self.app.on_shutdown.append(phones.close_pages)
         self.event = EventRunner(companion, phones, folder, lambda: self.after_command())
         self.app.cleanup_ctx.append(self.event.running)
-        records, films = RecordRoutes(companion, folder), FilmRoutes(companion, folder)
+        records, films = RecordRoutes(companion, folder, self.event), FilmRoutes(companion, folder)
         self.app.on_shutdown.append(films.close)
         self.app.add_routes(
             [
@@ -112,7 +112,7 @@ class Site:
                 *EditorRoutes(companion, folder).routes(),
                 *CameraRoutes(companion, folder, lambda: self._done(None)).routes(),
                 *HardwareRoutes(companion, folder).routes(),
-                *EventRoutes(self.event, pairing, folder).routes(),
+                *EventRoutes(self.event, companion, pairing, folder).routes(),
                 *SpectatorRoutes(self.event, folder, now_ms, lan=pairing is not None).routes(),
                 ANYONE.get(r"/static/{public:(shared|unpaired)/[\w-]+\.\w+}", self._static_file),
                 PAIRED.get(r"/static/{name:([\w-]+/)+[\w-]+\.\w+}", self._static_file),

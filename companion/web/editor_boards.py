@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -49,7 +50,7 @@ class NewBoardName(BoardFile):
 
 
 class SavedBoardRoutes:
-    """Keeps the saved boards, the settings and the table in step."""
+    """Keeps the saved boards, the settings, the table and the boards' names in the records in step."""
 
     def __init__(self, companion: Companion, folder: Path) -> None:
         self._companion, self._folder = companion, folder
@@ -139,12 +140,20 @@ class SavedBoardRoutes:
                 self._companion.use_board(board)
             except InputError as error:
                 note += f" The table still has the earlier version. {error} Then choose Play on it."
+        if board.name != earlier.name:
+            await self._name_in_records(board)
         return _saved(file, board, note)
+
+    async def _name_in_records(self, board: Board) -> None:
+        naming = self._companion.service.writer.change(lambda store: store.name_board(board.layout_key, board.name))
+        with suppress(InputError):  # the table tells of records that cannot be written, and the next game names it
+            await asyncio.wrap_future(naming)
 
     async def _use(self, request: web.Request) -> dict[str, object]:
         file = (await decoded(request, BoardChoice)).file
         board = builtin_board() if file is None else await asyncio.to_thread(self._store.board, file)
         self._companion.use_board(board)
+        await self._name_in_records(board)
         try:
             await asyncio.to_thread(set_board, self._folder, file)
         except InputError as error:
@@ -160,7 +169,8 @@ class SavedBoardRoutes:
         return {}
 
     async def _bring_back(self, request: web.Request) -> dict[str, object]:
-        await asyncio.to_thread(self._store.bring_back, (await decoded(request, BoardFile)).file)
+        file = (await decoded(request, BoardFile)).file
+        await self._name_in_records(await asyncio.to_thread(self._store.bring_back, file))
         return {}
 
 

@@ -1,15 +1,18 @@
 """The routes of the host's page, and of the tables at an event. Its code is imported only when it is needed."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from companion.records.guests import tidy_name
+from companion.running import Companion
 from companion.web.access import Pairing
 from companion.web.device_routes import apply_change
 from companion.web.event_runner import EventRunner
@@ -17,8 +20,12 @@ from companion.web.gate import REFUSALS, role_of
 from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import OWNER, SCREEN, TABLE, Role
 from companion.web.served_table import ServedTable
+from hardware.errors import InputError
 
-DISK_PATIENCE_SECONDS = 2
+if TYPE_CHECKING:
+    from companion.event.host import Host
+
+Answer = TypeVar("Answer")
 PHONE = "/table/{phone:[0-9]{1,3}}"
 
 
@@ -50,8 +57,8 @@ class EventExportQuery(Struct, frozen=True):
 class EventRoutes:
     """Answers the page /event, the strip on a table's page, and the pages of phones that are tables."""
 
-    def __init__(self, runner: EventRunner, pairing: Pairing | None, folder: Path) -> None:
-        self._runner, self._pairing, self._folder = runner, pairing, folder
+    def __init__(self, runner: EventRunner, companion: Companion, pairing: Pairing | None, folder: Path) -> None:
+        self._runner, self._companion, self._pairing, self._folder = runner, companion, pairing, folder
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -60,6 +67,7 @@ class EventRoutes:
             OWNER.post("/api/event", self._command),
             SCREEN.get("/api/event/table", self._strip),
             OWNER.get("/api/event/candidates", self._candidates),
+            OWNER.get("/api/event/entrant", self._entrant),
             OWNER.get("/api/event/earlier", self._earlier),
             OWNER.post("/api/event/membership", self._join),
             OWNER.get("/api/event/invitations", self._invitations),
@@ -83,7 +91,8 @@ class EventRoutes:
         session, query = self._runner.open_session(), request.query
         self._runner.keep_working()
         search, device = query.get("search", "")[:100], query.get("device", "")
-        return json_response(pages.event_page(session, search, device, lan=self._pairing is not None))
+        host = await self._ask(partial(pages.host_page, search=search)) if session.host else None
+        return json_response(pages.event_page(session, host, device, lan=self._pairing is not None))
 
     async def _strip(self, request: web.Request) -> web.Response:
         phone, session = self._phone(request), self._runner.session
@@ -93,7 +102,7 @@ class EventRoutes:
 
         table = pages.table(session, phone)
         if role_of(request) is Role.SCREEN:  # the name may be one that the host has hidden
-            table = replace(table, player=table.title or "", problems=[])
+            table = replace(table, player=table.title or "", name_in_use=None, problems=[])
         return json_response(pages.EventStrip(table))
 
     async def _command(self, request: web.Request) -> web.Response:
@@ -103,7 +112,7 @@ class EventRoutes:
         phone, command = self._phone(request), DECODER.decode(message)
         if phone is not None and not isinstance(command, SignRun | NextPlayer):
             raise web.HTTPForbidden(text=REFUSALS[Role.TABLE])
-        if not obey(self._runner.open_session(), message, phone):
+        if not await asyncio.wrap_future(obey(self._runner.open_session(), command, phone)):
             return json_response({"stale": True})
         if isinstance(command, DismissPhone):
             await self._end_rights(request, command.table)
@@ -112,13 +121,19 @@ class EventRoutes:
     async def _candidates(self, request: web.Request) -> web.Response:
         from companion.event import pages
 
-        return json_response(pages.draw_candidates(self._runner.open_session().as_host().shown_event()))
+        return json_response(await self._ask(lambda host: pages.draw_candidates(host.shown_event())))
+
+    async def _entrant(self, request: web.Request) -> web.Response:
+        name = tidy_name(request.query.get("name", ""))
+        if (entrant := await self._ask(lambda host: host.shown_event().entrants.find(name))) is None:
+            raise InputError(f"There is no player called {name}.")
+        return json_response(entrant)
 
     async def _earlier(self, request: web.Request) -> web.Response:
-        from companion.event import public
+        from companion.event.public import PublicView
 
-        host = self._runner.open_session().as_host()
-        return json_response(public.topics(host.event_with(request.query.get("event", ""))))
+        event = request.query.get("event", "")
+        return json_response(await self._ask(lambda host: PublicView(host.event_with(event), for_host=True).topics()))
 
     async def _join(self, request: web.Request) -> web.Response:
         from companion.event import membership
@@ -138,7 +153,8 @@ class EventRoutes:
         from companion.event.exports import export
 
         query = msgspec.convert(dict(request.query), EventExportQuery)
-        body = await asyncio.to_thread(export, self._runner.store_path, query.format, event_id=query.event)
+        asked = self._companion.service.writer.study(partial(export, kind=query.format, event_id=query.event))
+        body = await asyncio.wrap_future(asked)
         return download(body, f"pajaggle-event.{query.format}")
 
     async def _add_phone(self, request: web.Request) -> web.Response:
@@ -194,8 +210,9 @@ class EventRoutes:
     def _served(self, request: web.Request) -> ServedTable:
         return self._runner.phones.served[self._phone(request) or 0]
 
+    async def _ask(self, question: "Callable[[Host], Answer]") -> Answer:
+        return await asyncio.wrap_future(self._runner.open_session().ask_host(question))
+
     async def _once_saved(self, answer: object) -> web.Response:
-        session = self._runner.open_session()
-        self._runner.work()
-        await asyncio.wait([asyncio.wrap_future(session.store.written)], timeout=DISK_PATIENCE_SECONDS)
+        await self._runner.settle()
         return json_response(answer)

@@ -2,20 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from companion.event import places
-from companion.records.deletions import Deletion
-from companion.records.event_files import forget_in_events
 from companion.running import Companion
 from companion.web.phone_tables import PhoneTables
 from hardware.errors import InputError
 
 if TYPE_CHECKING:
     from companion.event.session import EventSession
+
+ROUNDS_TO_SETTLE, PATIENCE_SECONDS = 3, 1
 
 
 class EventRunner:
@@ -27,10 +28,6 @@ class EventRunner:
         self._due_ms: float | None = None  # None while there is no work
         self._timer: asyncio.Handle | None = None
         self._polled = False
-
-    @property
-    def store_path(self) -> Path:
-        return places.store_path(self._folder, self._companion.service.table.simulated)
 
     async def running(self, app: web.Application) -> AsyncIterator[None]:
         self._companion.before_change.append(self._close_session)
@@ -51,7 +48,6 @@ class EventRunner:
             self.session = EventSession(
                 service.table,
                 service.writer,
-                service.worker,
                 service.now_ms,
                 self._folder,
                 membership,
@@ -74,6 +70,27 @@ class EventRunner:
         if self._due_ms is None and self.session and self.session.has_work:
             self.work()
 
+    async def settle(self) -> None:
+        """Wait until the host and this computer's tables have heard each other, and what changed is on the disk."""
+        session = self.open_session()
+        for _ in range(ROUNDS_TO_SETTLE):
+            self.work()
+            await asyncio.wait(
+                map(asyncio.wrap_future, (session.polled, session.store.written)), timeout=PATIENCE_SECONDS
+            )
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """For a deletion. A table may hold the name anywhere, so it starts afresh from records that have lost it."""
+        was_open = self.session is not None
+        self._close_session()
+        try:
+            yield
+        finally:
+            if was_open:
+                self.open_session()
+                self.work()
+
     def finish_late(self, phone: int | None, game_id: str, t_ms: int) -> bool:
         taken = self.session is not None and self.session.station_of(phone).finish_late(game_id, t_ms)
         self.keep_working()
@@ -82,8 +99,7 @@ class EventRunner:
     def _take_up(self) -> None:
         """An event that cannot be taken up does not keep the table from playing."""
         self._polled = False
-        loop, service = asyncio.get_running_loop(), self._companion.service
-        service.writer.on_deletion.append(lambda it: loop.call_soon_threadsafe(self._forget, it))
+        service = self._companion.service
         markers = places.membership_path(self._folder), places.open_marker(self._folder, service.table.simulated)
         try:
             if any(marker.exists() for marker in markers):
@@ -93,20 +109,6 @@ class EventRunner:
             service.standing_problems.append(f"The event cannot go on: {error}")
         if self.session is None:
             self.phones.keep_only(())
-
-    def _forget(self, deletion: Deletion) -> None:
-        """A session may hold the name anywhere, so it starts afresh from a file that has lost it."""
-        if self.session is None:
-            return
-        self._close_session()
-        try:
-            try:
-                forget_in_events(self.store_path, [deletion])
-            finally:
-                self.open_session()
-                self.work()
-        except InputError as error:
-            self._companion.service.standing_problems.append(f"The event may still hold a deleted name: {error}")
 
     def _close_session(self) -> None:
         if self._timer:

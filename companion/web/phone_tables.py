@@ -2,16 +2,11 @@
 
 import asyncio
 from collections.abc import Collection
-from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 from aiohttp import web
 
 from companion.computer import knows_the_date
-from companion.event.places import phone_records_path
-from companion.records.store import Store
-from companion.records.writer import RecordWriter
 from companion.running import Companion
 from companion.service.outputs.outputs import Outputs, layout_for
 from companion.service.service import Service
@@ -20,30 +15,27 @@ from companion.service.timeline import Clocks, Timeline
 from companion.settings import LedSettings
 from companion.web.access import Pairing
 from companion.web.served_table import ServedTable
-from companion.workers import InlineWorker, thread_worker
+from companion.workers import InlineWorker
 from hardware.model.board import Board
 
 
 class PhoneTables:
-    """Gives each phone an ordinary service with no sensors and no outputs."""
+    """Gives each phone an ordinary service with no sensors and no outputs, on the host's records."""
 
-    def __init__(self, host: Companion, pairing: Pairing | None, folder: Path, app: web.Application) -> None:
-        self._host, self._pairing, self._folder, self._app = host, pairing, folder, app
+    def __init__(self, host: Companion, pairing: Pairing | None, app: web.Application) -> None:
+        self._host, self._pairing, self._app = host, pairing, app
         self.served: dict[int, ServedTable] = {}
-        self._paths: dict[int, Path] = {}
         self._goodbyes: set[asyncio.Task[None]] = set()
 
     def service(self, table: int) -> Service:
         """An idle one is started afresh if the host has changed to another board."""
         board = self._host.board_in_use()
-        path = phone_records_path(self._folder, self._host.service.table.simulated, table)
         if served := self.served.get(table):
-            present = served.companion.service.table
-            if path != self._paths[table] or (present.board.key != board.key and present.saved is None):
+            present, writer = served.companion.service.table, served.companion.service.writer
+            if writer is not self._host.service.writer or (present.board.key != board.key and present.saved is None):
                 self._close(table)
         if table not in self.served:
-            self.served[table] = ServedTable(Companion(lambda: (self._start(board, path), None)), self._pairing)
-            self._paths[table] = path
+            self.served[table] = ServedTable(Companion(lambda: (self._start(board, table), None)), self._pairing)
         return self.served[table].companion.service
 
     def is_attended(self, table: int) -> bool:
@@ -64,13 +56,10 @@ class PhoneTables:
     async def close_pages(self, app: web.Application) -> None:
         await asyncio.gather(*(served.feed.close(app) for served in self.served.values()))
 
-    def _start(self, board: Board, path: Path) -> Service:
-        with suppress(OSError):  # the store reports a disk that takes no writing
-            path.parent.parent.mkdir(mode=0o700, exist_ok=True)
-            path.parent.mkdir(exist_ok=True)
-        writer, leds = RecordWriter(Store(path), thread_worker()), LedSettings()
+    def _start(self, board: Board, station: int) -> Service:
+        writer, leds = self._host.service.writer.shared(), LedSettings()
         timeline = Timeline(Clocks(self._host.service.now_ms, knows_the_date))
-        table = Table(board, [], writer, timeline, Random(), simulated=False)
+        table = Table(board, [], writer, timeline, Random(), simulated=False, station=station)
         outputs = Outputs(layout_for(board, leds), leds, [], None, None, None)
         return Service(table, outputs, writer, None, InlineWorker(), power_off=lambda: None)
 

@@ -3,23 +3,24 @@
 import asyncio
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
 from companion.games import all_games
-from companion.records import mending, statistics
-from companion.records.exports import ExportFormat, export, export_file
+from companion.records import run_lists, statistics
+from companion.records.exports import ExportFormat, Wanted, export, export_file
 from companion.records.games import Games
-from companion.records.roster import Roster, name_key
-from companion.records.runs import UNMAPPED_SOURCES, split_labels
+from companion.records.mending import PlayerChange, RunChange
+from companion.records.roster import name_key
+from companion.records.runs import UNMAPPED_SOURCES, is_solo, source_of, split_labels
 from companion.records.store import Store
 from companion.running import Companion
+from companion.web.event_runner import EventRunner
 from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import OWNER, SCREEN
 from companion.workers import process_worker
@@ -35,33 +36,21 @@ EXPORTED_IN_A_THREAD = 300
 class Query(Struct, frozen=True):
     """What an address can ask for."""
 
-    game: str = "time"
+    board: str = ""  # a leaderboard's id
     kind: Whole = 0
     since: Whole = 0
-    player: str = ""
+    player: Whole = 0
+    name: str = ""
+    guests: bool = False
     category: str = ""
     format: ExportFormat = "csv"
-
-
-class RosterChange(Struct, frozen=True, forbid_unknown_fields=True):
-    """A player is renamed, merged into another, or deleted."""
-
-    do: Literal["rename", "merge", "delete"]
-    name: str
-    to: str = ""
-
-    def __call__(self, roster: Roster) -> None:
-        if self.do == "delete":
-            roster.delete(self.name)
-        else:
-            (roster.rename if self.do == "rename" else roster.merge)(self.name, self.to)
 
 
 class RecordRoutes:
     """Answers the Records page."""
 
-    def __init__(self, companion: Companion, folder: Path) -> None:
-        self._companion, self._folder = companion, folder
+    def __init__(self, companion: Companion, folder: Path, event: EventRunner) -> None:
+        self._companion, self._folder, self._event = companion, folder, event
         self.one_at_a_time = asyncio.Lock()  # a Pi has the memory for one large download or import
 
     def routes(self) -> list[web.RouteDef]:
@@ -87,15 +76,17 @@ class RecordRoutes:
 
     async def _kinds(self, request: web.Request) -> web.Response:
         games = {
-            name: {"title": game.title, "unit": game.score_unit, "solo": game.player_limits[0] == 1}
+            name: {"title": game.title, "unit": game.score_unit, "solo": is_solo(name)}
             for name, game in all_games().items()
         }
         simulated = self._companion.service.table.source == "simulated"
-        return json_response({"kinds": await self._ask(statistics.kinds), "games": games, "simulated": simulated})
+        return json_response(
+            {"kinds": await self._ask(statistics.leaderboards), "games": games, "simulated": simulated}
+        )
 
     async def _leaderboard(self, request: web.Request) -> web.Response:
         query = _query(request)
-        return json_response(await self._ask(lambda store: statistics.leaderboard(store, query.kind, query.since)))
+        return json_response(await self._ask(lambda store: statistics.leaderboard(store, query.board, query.since)))
 
     async def _profile(self, request: web.Request) -> web.Response:
         query = _query(request)
@@ -104,39 +95,43 @@ class RecordRoutes:
             kind, profile = statistics.kind_with(store, query.kind), statistics.profile(store, query.player, query.kind)
             board = store.board_with(kind.layout)
             return {
+                "name": store.roster[query.player].name or "A deleted player",
                 "profile": profile,
                 "board": board,
                 "split_names": split_labels(board, len(profile.best.splits) if profile.best else 0),
-                "sees_pieces": kind.category.split(", ")[0] not in UNMAPPED_SOURCES,
+                "sees_pieces": source_of(kind.category) not in UNMAPPED_SOURCES,
             }
 
         return json_response(await self._ask(gather))
 
     async def _players(self, request: web.Request) -> web.Response:
         query = _query(request)
-        return json_response(await self._ask(lambda store: store.roster.players(LISTED_PLAYERS, query.player)))
+        return json_response(await self._ask(lambda store: store.roster.listed(LISTED_PLAYERS, query.name)))
 
     async def _change_player(self, request: web.Request) -> web.Response:
-        change, table = msgspec.json.decode(await request.read(), type=RosterChange), self._companion.service.table
-        if table.under_way and name_key(change.name) in map(
-            name_key, [*table.game.players, table.choices.current.ghost or ""]
-        ):
-            raise InputError(f"{change.name} is playing; finish or stop the game first.")
-        await asyncio.wrap_future(self._companion.service.writer.change_roster(change))
-        table.rename_player(change.name, " ".join(change.to.split()) if change.do != "delete" else None)
+        change = msgspec.json.decode(await request.read(), type=PlayerChange)
+        before, table = await self._ask(lambda store: store.roster[change.player]), self._companion.service.table
+        name = before.name if not before.event else None  # a guest's name is on no table
+        playing = map(name_key, [*table.game.players, table.choices.current.ghost or ""])
+        if name and table.under_way and name_key(name) in playing:
+            raise InputError(f"{name} is playing; finish or stop the game first.")
+        async with self._event.paused() if change.do == "delete" else nullcontext():
+            await self._change(change, back_up_now=True)
+        if name:
+            table.rename_player(name, (await self._ask(lambda store: store.roster[change.player])).name)
         return json_response({})
 
     async def _runs(self, request: web.Request) -> web.Response:
-        wanted = msgspec.convert(dict(request.query), mending.Selection, strict=False)
-        return json_response(await self._ask(lambda store: mending.list_runs(store, wanted)))
+        wanted = msgspec.convert(dict(request.query), run_lists.Selection, strict=False)
+        return json_response(await self._ask(lambda store: run_lists.list_runs(store, wanted)))
 
     async def _mend(self, request: web.Request) -> web.Response:
-        change = msgspec.json.decode(await request.read(), type=mending.RunChange)
-        await self._change(partial(mending.mend, change=change))
+        await self._change(msgspec.json.decode(await request.read(), type=RunChange))
         return json_response({})
 
-    async def _change(self, work: Callable[[Games], Answer]) -> Answer:
-        return await asyncio.wrap_future(self._companion.service.writer.change(work))
+    async def _change(self, work: Callable[[Games], None], back_up_now: bool = False) -> None:
+        await asyncio.wrap_future(self._companion.service.writer.change(work, back_up_now))
+        self._event.keep_working()
 
     async def _handicaps(self, request: web.Request) -> web.Response:
         names, board = request.query.getall("player", [])[:8], self._companion.service.table.board
@@ -146,7 +141,7 @@ class RecordRoutes:
 
     async def _export(self, request: web.Request) -> web.Response:
         query = _query(request)
-        wanted = (query.format, query.player or None, query.category or None)
+        wanted = (query.format, Wanted(query.name or None, query.category or None, query.guests))
         path = await asyncio.wrap_future(self._companion.service.writer.ask(_path_if_large))
         if path is None:
             return download(await self._ask(lambda store: export(store, *wanted)), f"pajaggle.{query.format}")

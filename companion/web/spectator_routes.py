@@ -1,7 +1,9 @@
 """The spectators' link: a page that only shows the event, behind a key of its own."""
 
+import asyncio
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -58,15 +60,16 @@ class SpectatorRoutes:
         try:
             made = self._key or (self._folder / places.SPECTATORS_KEY).exists()
             is_right = self._guesses.check(request, key, bool(made) and same(key, self._spectators_key()))
-            host = (runner.session or runner.open_session()).host if is_right else None
+            session = (runner.session or runner.open_session()) if is_right else None
         except InputError as error:  # its words are for the host
             raise web.HTTPServiceUnavailable(text="The event cannot be shown just now.") from error
-        if host is None:
+        if session is None or session.host is None:
             raise web.HTTPForbidden(text="This link is out of date. Ask the host for the new one.")
         if name == "state":
             from companion.event import pages
 
-            return json_response(pages.spectator(host, request.query.get("since", ""), self._lan))
+            page = partial(pages.spectator, since=request.query.get("since", ""), lan=self._lan)
+            return json_response(await asyncio.wrap_future(session.ask_host(page)))
         if name == "code.svg":
             return qr_code(self._origin(request) + self._path())
         if name != "tv" and not SPECTATORS_FILES.fullmatch(name):

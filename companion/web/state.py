@@ -11,6 +11,7 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.picture import view_of
 from companion.games.core.setup import COLOURS, HouseRule, Player, Setup
 from companion.games.core.view import Result, View
+from companion.records.record import OWN_TABLE
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
 from companion.running import Simulator, SimulatorState
@@ -222,13 +223,15 @@ def hello(service: Service, pairs: bool) -> HelloMessage:
 
 def state(service: Service) -> StateMessage:
     table, game, step = service.table, service.table.game, service.guides.step
+    at_home = table.station == OWN_TABLE  # a borrowed phone learns nothing of the household
+    recent = service.writer.recent if at_home else []
     return StateMessage(
         seen=Seen(table.token, service.presenter.moves_shown),
         view=service.view,
         setup=replace(table.match.setup, memory=None),
         requested=table.choices.current,
         pace=service.presenter.pace,
-        known_players=service.writer.players,
+        known_players=service.writer.players if at_home else [],
         game_id=table.saved.id if table.saved else None,
         start_blocker=table.start_blocker() if game.phase != "playing" else None,
         button=game.button_action(),
@@ -244,7 +247,7 @@ def state(service: Service) -> StateMessage:
         trays=[_tray_facts(tray) for tray in table.trays],
         camera=_camera_facts(service),
         guide=OpenGuide(service.guides.board, service.guides.subject, step) if step else None,
-        recent=[RecentGame(it.id, it.setup.game, it.played_at, it.source, it.result) for it in service.writer.recent],
+        recent=[RecentGame(it.id, it.setup.game, it.played_at, it.source, it.result) for it in recent],
     )
 
 

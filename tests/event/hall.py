@@ -9,11 +9,13 @@ from random import Random
 import msgspec
 
 from companion.event import knockout, pages
-from companion.event.commands import obey
+from companion.event.commands import DECODER, obey
+from companion.event.exports import export
 from companion.event.membership import Membership
 from companion.event.messages import DOWN, PUBLIC, UP, account
 from companion.event.session import EventSession
 from companion.games.core.moves import Spot
+from companion.records.mending import PlayerChange, RunChange
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.referee.preparing import usual_setup
@@ -74,7 +76,6 @@ class Pi:
         self.session = EventSession(
             self.table,
             self.writer,
-            InlineWorker(),
             self.now_ms,
             self.folder,
             membership,
@@ -104,7 +105,10 @@ class Pi:
         """As from its page at this moment, unless the fields say what was seen."""
         attempt = self.session.station.memory.attempt
         usual = {"sign": {"ticket": self.page["ticket"]}, "next": {"result": attempt.game_id if attempt else ""}}
-        return obey(self.session, msgspec.json.encode({"do": command, **usual.get(command, {}), **fields}))
+        message = msgspec.json.encode({"do": command, **usual.get(command, {}), **fields})
+        taken = obey(self.session, DECODER.decode(message)).result()
+        self.session.poll()
+        return taken
 
     def go(self):
         self.table.start(self.table.now_ms)
@@ -113,10 +117,10 @@ class Pi:
         for _ in range(pieces):
             self.controls.tap(Spot(0, self.game.playable(self.game.players[0])[0].slot), None)
 
-    def play(self, pieces, name=None):
+    def play(self, pieces, name=None, again=None):
         """A whole walk-up run, after which the table is armed again."""
         if name:
-            self.do("sign", name=name)
+            self.do("sign", name=name, again=again)
         self.go()
         self.hall.run(3500)
         self.seat(pieces)
@@ -149,8 +153,29 @@ class Hall:
     def do(self, command, **fields):
         return self.chief.do(command, **fields)
 
+    runs = property(lambda self: self.event.runs.all())
+
+    def number_of(self, name):
+        return self.event.entrants.find(name).number
+
+    def mend(self, run, do, to=""):
+        self._change(RunChange(run.game_id, 0, do, to))
+
+    def change_player(self, entrant, do, to=""):
+        """`to` is a new name, or the name of the entrant to merge into."""
+        into = self.event.entrants.find(to)
+        self._change(PlayerChange(do, self.event.entrants[entrant].player, to, into.player if into else 0))
+
+    def _change(self, change):
+        self.chief.writer.change(change).result()
+        self.host.hurry()
+        self.chief.session.poll()
+
+    def export(self, kind, **which):
+        return self.chief.writer.ask(lambda store: export(store, kind, **which)).result()
+
     def draw(self, size=16):
-        self.do("draw", entrants=knockout.candidates(self.event)[:size])
+        self.do("draw", entrants=[it.number for it in knockout.candidates(self.event)[:size]])
 
     def view(self, topic):
         return json.loads(self.host.topics[topic])

@@ -1,9 +1,10 @@
 import pytest
 
 from companion.event.bracket import Draw, rounds_of
-from companion.event.messages import Rules, RunReport
-from companion.event.standings import EventRun
 from companion.games.core.moves import Move
+from companion.records.event_runs import EventRun, LeaderboardKind
+from companion.records.reports import Rules, RunReport
+from companion.records.seats import Seat
 from hardware.errors import InputError
 
 
@@ -109,7 +110,14 @@ def test_which_runs_can_be_compared(better, worse, state):
         "pajiggles": 0,
     }
     runs = {1: RunReport(**usual | better, pieces=9), 2: RunReport(**usual | worse, pieces=8)}
-    ((bout,),) = rounds_of(Draw(1, (1, 2)), lambda key, entrant: [EventRun(entrant, entrant, runs[entrant])], False)
+
+    def runs_in(key, entrant):
+        return [EventRun("a", entrant, 0, runs[entrant], Seat(0, 0, entrant), runs[entrant].run())]
+
+    def kind_of(run):
+        return LeaderboardKind("countdown", run.report.rules.seconds, run.run.kind.layout, run.run.kind.category)
+
+    ((bout,),) = rounds_of(Draw(1, (1, 2)), runs_in, kind_of)
     assert bout.state == state
 
 
@@ -132,7 +140,7 @@ def test_a_heat_that_is_called_off_during_the_countdown_leaves_no_result_and_the
     assert hall.pis[1].game.phase == "playing"
     hall.do("end")
     hall.run(10_000)
-    assert (hall.event.runs, hall.view("event")["queue"]) == ({}, list("ABC"))
+    assert (hall.runs, hall.view("event")["queue"]) == ([], list("ABC"))
     assert [pi.page["activity"] for pi in hall.pis] == ["ready", "ready"]
 
 

@@ -1,7 +1,6 @@
 """Results arrive exactly once, and starts are shared, whatever the network does."""
 
 import json
-import sqlite3
 from random import Random
 
 import msgspec
@@ -13,9 +12,9 @@ from hypothesis import strategies as st
 from companion.event import event as event_module
 from companion.event import pages
 from companion.event.clock import HostClock
-from companion.event.entrants import MAX_ENTRANTS
 from companion.event.messages import DOWN, MAX_MESSAGE_BYTES, UP, Status
 from companion.games.core.moves import Move
+from companion.records.guests import MAX_ENTRANTS
 from hardware.errors import InputError
 
 
@@ -26,8 +25,13 @@ def finish_a_run(hall, pi, pieces):
     hall.run(3400)
 
 
+def played_here(store):
+    rows = store.db.execute("SELECT id FROM games WHERE over AND station NOT NULL").fetchall()
+    return [store.load(game_id).summary for (game_id,) in rows]
+
+
 def pieces_held(hall):
-    return sorted(run.result.pieces for run in hall.event.runs.values())
+    return sorted(run.report.pieces for run in hall.runs)
 
 
 def test_a_table_plays_on_without_a_network_even_across_a_restart_and_its_results_come_later(make_hall):
@@ -71,10 +75,10 @@ def test_a_table_that_is_killed_in_play_goes_on_and_the_run_is_ranked_apart(make
 def test_the_host_acknowledges_only_what_is_on_its_disk(make_hall):
     hall = make_hall(1)
     pi = hall.pis[1]
-    hall.chief.session.store._db.execute("PRAGMA query_only = ON")
+    hall.chief.writer._store.db.execute("PRAGMA query_only = ON")
     pi.play(2)
     hall.run(5000)
-    assert (pieces_held(hall), pi.page["unsent"]) == ([2], 1)
+    assert (pieces_held(hall), pi.page["unsent"]) == ([], 1)
     assert "cannot be saved" in hall.chief.page["problems"][0]
     hall.chief.restart()
     assert pieces_held(hall) == []
@@ -85,10 +89,10 @@ def test_the_host_acknowledges_only_what_is_on_its_disk(make_hall):
 def test_a_table_with_a_full_disk_sends_its_results_all_the_same(make_hall):
     hall = make_hall(1)
     pi = hall.pis[1]
-    pi.session.store._db.execute("PRAGMA query_only = ON")
+    pi.writer._store.db.execute("PRAGMA query_only = ON")
     pi.play(2)
     assert pieces_held(hall) == [2]
-    pi.session.store._db.execute("PRAGMA query_only = OFF")
+    pi.writer._store.db.execute("PRAGMA query_only = OFF")
     hall.run(4000)
     assert pi.page["problems"] == []
 
@@ -119,11 +123,11 @@ def test_no_result_is_lost_or_doubled_amid_loss_echoes_outages_and_kills(make_ha
     shown = {
         f"{pi.number}-{game.id}": game.result.pieces
         for pi in hall.pis
-        for game in pi.writer.ask(lambda store: store.recent(999)).result()
+        for game in pi.writer.ask(played_here).result()
         if game.result.pieces and game.result.seat_marks[0] is not None
     }
     assert len(shown) > 50
-    assert {key: run.result.pieces for key, run in hall.event.runs.items() if run.result.pieces} == shown
+    assert {run.key: run.report.pieces for run in hall.runs if run.report.pieces} == shown
 
 
 def test_a_late_result_goes_to_the_event_in_which_it_was_played(make_hall):
@@ -136,8 +140,8 @@ def test_a_late_result_goes_to_the_event_in_which_it_was_played(make_hall):
     hall.chief.restart()
     pi.online = True
     hall.run(5000)
-    assert (hall.event.runs, pi.page["unsent"]) == ({}, 0)
-    assert len(hall.chief.session.store.read(f"{first}/runs", dict)) == 1
+    assert (hall.runs, pi.page["unsent"]) == ([], 0)
+    assert hall.host.event_with(first).runs.count() == 1
 
 
 def test_tables_with_their_own_clocks_and_delays_start_together(make_hall):
@@ -291,20 +295,6 @@ def test_past_the_limits_the_host_refuses_and_the_table_keeps_the_result(make_ha
     pi.restart()
     hall.run(3000)
     assert pieces_held(hall) == [1, 3]
-
-
-def test_a_damaged_store_is_set_aside_and_a_later_format_left_alone(make_hall):
-    pi = make_hall().chief
-    pi.close()
-    pi.session.path.write_bytes(b"not a database" * 100)
-    pi.boot()
-    assert "events.sqlite3.damaged-1" in pi.page["problems"][0]
-    pi.close()
-    with sqlite3.connect(pi.session.path) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2"):
-        pi.boot()
-    pi.alive = False
 
 
 def test_a_table_that_is_cut_off_while_it_waits_for_a_start_can_play_its_seat_alone(make_hall):

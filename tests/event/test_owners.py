@@ -1,23 +1,22 @@
 """Each run belongs to whoever played it, and a second press does nothing."""
 
 import json
-import re
 import shutil
 
 import pytest
-from msgspec.structs import replace
 
 from companion.event import pages
-from companion.event.exports import export
-from companion.event.messages import Orders, tidy_name
 from companion.event.past_runs import KEPT
 from companion.event.station import ABANDONED_MS, SHOWN_MS
-from companion.event.uplink import checksum
-from companion.records.deletions import Deletion
-from companion.records.event_files import forget_in_events
+from companion.records import statistics
+from companion.records.exports import Wanted, export
+from companion.records.guests import tidy_name
+from companion.records.mending import PlayerChange
 from hardware.errors import InputError
 from tests.event.test_knockout import drawn, match_id, matches
+from tests.faults.test_deletion import files_naming
 from tests.faults.test_released import RELEASED
+from tests.records.history import keep, time_run
 
 
 def scores(hall):
@@ -94,7 +93,7 @@ def test_after_a_rename_the_old_name_is_somebody_elses(make_hall):
     pi.go()
     hall.run(3500)
     pi.seat(4)
-    hall.do("rename", entrant=hall.event.find("Sam"), name="Sam B")  # while the table still says Sam
+    hall.change_player(hall.number_of("Sam"), "rename", "Sam B")  # while the table still says Sam
     hall.chief.restart()
     hall.run(5000)
     pi.controls.undo()
@@ -130,9 +129,9 @@ def test_the_host_moves_a_run_and_a_correction_does_not_move_it_back(make_hall):
     hall = make_hall()
     pi = hall.chief
     pi.play(1, "Zoë")
-    pi.do("sign", name="Zoë")
+    pi.do("sign", name="Zoë", again=True)
     finish(hall, pi, 4)
-    hall.do("move", result=next(reversed(hall.event.runs)), name="Noor")
+    hall.mend(hall.runs[-1], "give", "Noor")
     pi.controls.undo()
     hall.run(600)
     assert (scores(hall), pi.page["player"]) == ({"Noor": 3, "Zoë": 1}, "Noor")
@@ -145,15 +144,13 @@ def test_the_host_merges_two_players_with_their_runs_seats_and_tickets(make_hall
     hall.do("enqueue", names=["42", "42", "Zoë"])
     hall.do("call", who="queue")
     for _ in range(2):
-        hall.do("merge", entrant=1, into="zoë")
+        hall.change_player(1, "merge", "zoë")
     assert (scores(hall), hall.view("heat")["seats"][0]["name"]) == ({"Zoë": 3}, "Zoë")
     hall.chief.restart()
     hall.run(4000)
     hall.race(lambda name: 4)
     hall.chief.play(5, "42")
     assert (scores(hall), listed(hall)) == ({"Zoë": 5}, ["Zoë"])
-    with pytest.raises(InputError, match="no player called Ada"):
-        hall.do("merge", entrant=2, into="Ada")
 
 
 def test_deleting_a_player_leaves_none_of_their_names_after_a_merge_or_a_late_signing(make_hall):
@@ -162,12 +159,14 @@ def test_deleting_a_player_leaves_none_of_their_names_after_a_merge_or_a_late_si
     pi.play(1)
     pi.do("sign", name="Sammykins", ticket=1)
     pi.play(2, "Samantha")
-    hall.do("merge", entrant=hall.event.find("Sammykins"), into="Samantha")
-    pi.do("sign", name="Samantha")
+    hall.change_player(hall.number_of("Sammykins"), "merge", "Samantha")
+    pi.do("sign", name="Samantha", again=True)
     hall.run(1000)
-    pi.close()
-    forget_in_events(pi.session.path, [Deletion.of(["Samantha"])])
-    assert not re.search(rb"(?i)sammykins|samantha", pi.session.path.read_bytes())
+    pi.session.close()
+    pi.writer.change(PlayerChange("delete", hall.event.entrants.find("Samantha").player)).result()
+    pi.writer.backed_up.result()
+    assert files_naming("Sammykins", pi.folder) == files_naming("Samantha", pi.folder) == []
+    pi.writer.close()
     pi.boot()
     hall.run(1000)
     assert list(scores(hall).values()) == [2]
@@ -177,10 +176,10 @@ def test_a_merge_keeps_a_match_that_was_played_and_never_sets_a_player_against_t
     hall = drawn(make_hall, 1, "AB")
     hall.race({"A": 2, "B": 1}.get, "knockout")
     hall.do("enqueue", names=["Ada"])
-    hall.do("merge", entrant=1, into="Ada")
+    hall.change_player(1, "merge", "Ada")
     assert (matches(hall), hall.view("event")["queue"]) == ([[("Ada", "B", "won")]], ["Ada"])
     with pytest.raises(InputError, match="Both are in the knockout"):
-        hall.do("merge", entrant=2, into="Ada")
+        hall.change_player(2, "merge", "Ada")
 
 
 def test_drawing_again_drops_nobody_and_the_host_chooses_who_is_drawn(make_hall):
@@ -228,7 +227,7 @@ def test_an_earlier_event_can_be_seen_exported_and_opened_again(make_hall):
     hall.do("close")
     hall.open(title="Afternoon")
     (earlier,) = pages.host_page(hall.host, "").earlier
-    runs = json.loads(export(hall.chief.session.path, "json", event_id=earlier.id))["runs"]
+    runs = json.loads(hall.export("json", event_id=earlier.id))["runs"]
     assert (earlier.title, [run["name"] for run in runs]) == ("Morning", ["Zoë"])
     with pytest.raises(InputError, match="Close the event"):
         hall.do("reopen", event=earlier.id)
@@ -247,11 +246,11 @@ def test_a_table_shows_the_name_that_the_television_shows(make_hall):
     hall.pis[1].do("sign", name="Nor")
     finish(hall, hall.pis[1], 1)
     hall.pis[2].do("sign", name="Ada")
-    hall.do("rename", entrant=1, name="Zoë")
-    hall.do("rename", entrant=2, name="Noor")
+    hall.change_player(1, "rename", "Zoë")
+    hall.change_player(2, "rename", "Noor")
     hall.run(1000)
     assert [pi.page["player"] for pi in hall.pis] == ["Zoë", "Noor", "Ada"]
-    hall.do("change", terms={"rules": {"seconds": 4}, "anonymous": True})
+    hall.do("change", terms={"rules": {"seconds": 4, "goal": 3}, "anonymous": True})
     hall.run(1000)
     assert [pi.page["player"] for pi in hall.pis] == ["Player 1", "Player 2", "New player"]
 
@@ -282,7 +281,7 @@ def test_a_repeated_or_late_command_never_does_the_opposite_or_the_next_thing(ma
 def test_a_demo_is_nobodys_run_except_in_the_demonstration(make_hall, demonstration):
     hall = make_hall()
     hall.do("close")
-    hall.do("open", terms={"rules": {"seconds": 4}}, demonstration=demonstration)
+    hall.do("open", terms={"rules": {"seconds": 4, "goal": 3}}, demonstration=demonstration)
     hall.run(1000)
     pi = hall.chief
     pi.do("sign", name="Zoë")
@@ -291,25 +290,21 @@ def test_a_demo_is_nobodys_run_except_in_the_demonstration(make_hall, demonstrat
     hall.run(3500)
     pi.seat(3)
     hall.run(5000)
-    assert (len(hall.event.runs), pi.page["player"]) == (demonstration, "Zoë")
-
-
-def test_orders_have_the_checksum_that_a_released_table_works_out():
-    assert checksum(Orders()) == 441_748_849
+    assert (len(hall.runs), pi.page["player"]) == (demonstration, "Zoë")
 
 
 def test_a_released_event_opens_whole_and_goes_on(make_hall):
     hall = make_hall()
     pi = hall.chief
     pi.close()
-    shutil.copyfile(RELEASED / "data/events.sqlite3", pi.session.path)
+    shutil.copyfile(RELEASED / "data/events.sqlite3", pi.folder / "events.sqlite3")
     pi.boot()
     hall.run(1000)
-    assert export(pi.session.path, "csv") == (RELEASED / "exports/event.csv").read_bytes()
-    runs = len(hall.event.runs)
-    hall.do("reopen", event=hall.event.head.id)
-    hall.do("move", result=next(iter(hall.event.runs)), name="Somebody new")
-    assert runs > 0 and b"Somebody new" in export(pi.session.path, "csv")
+    hall.do("close")
+    hall.do("reopen", event=hall.host.heads[-2].id)
+    runs = len(hall.runs)
+    hall.mend(hall.runs[0], "give", "Somebody new")
+    assert runs > 0 and b"Somebody new" in hall.export("csv", earlier=1)
 
 
 def test_a_hidden_player_who_types_the_name_on_the_television_is_the_same_player(make_hall):
@@ -317,14 +312,115 @@ def test_a_hidden_player_who_types_the_name_on_the_television_is_the_same_player
     hall.chief.play(1, "Rudeword")
     hall.do("hide", entrant=1)
     hall.chief.play(3, "player 1")
-    assert (len(hall.event.entrants.by_number), len(hall.event.runs_of(1))) == (1, 2)
+    assert (len(listed(hall)), len(hall.event.runs_of(1))) == (1, 2)
 
 
-def test_the_hosts_recount_of_a_stopwatch_run_stands(make_hall):
+def test_the_hosts_correction_stands_whatever_the_table_says_later(make_hall):
+    hall = make_hall(1)
+    pi = hall.pis[1]
+    finish(hall, pi, 3)
+    hall.run(600)
+    with pytest.raises(InputError, match="only 21 pieces"):
+        hall.mend(hall.runs[0], "correct", "22")
+    hall.mend(hall.runs[0], "correct", "5")
+    pi.controls.undo()
+    hall.run(1000)
+    assert hall.leaders() == {"tapped, corrected": [(1, "Ticket 1-1", 5)]}
+    assert pi.page["result"]["pieces"] == 5 and "host has corrected" in pi.page["result"]["standing"]
+    hall.mend(hall.runs[0], "correct")
+    assert scores(hall) == {"Ticket 1-1": 2}
+
+
+@pytest.mark.parametrize("table", [0, 1])
+@pytest.mark.parametrize("when", ["before", "during", "after"])
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (None, {"Sam": 1, "sam (2)": 3}),
+        ({"name": "sam", "again": True}, {"Sam": 3}),
+        ({"name": "sam", "again": False}, {"Sam": 1, "sam (2)": 3}),
+        ({"name": "Sam B"}, {"Sam": 1, "Sam B": 3}),
+    ],
+)
+def test_whoever_types_a_name_that_is_in_use_is_asked(make_hall, table, when, answer, expected):
+    hall = make_hall(1)
+    pi = hall.pis[table]
+
+    def ask(now):
+        if now == when:
+            assert pi.page["name_in_use"] == "sam"
+            if answer:
+                pi.do("sign", **answer)
+                hall.run(600)
+                assert pi.page["name_in_use"] is None
+
+    hall.chief.play(1, "Sam")
+    pi.do("sign", name="sam")
+    hall.run(600)
+    ask("before")
+    pi.go()
+    hall.run(3500)
+    pi.seat(3)
+    ask("during")
+    hall.run(4500)
+    ask("after")
+    assert (scores(hall), listed(hall)) == (expected, sorted(expected))
+
+
+def test_a_paused_run_is_set_apart_until_the_host_admits_it(make_hall):
     hall = make_hall()
-    hall.chief.play(2, "Ann")
-    (run,) = hall.event.runs.values()
-    counted = replace(run.result, id="b", source="stopwatch", pieces=50)
-    key = hall.event.take(run.table, counted).key
-    hall.do("recount", result=key, pieces=5)
-    assert hall.event.take(run.table, replace(counted, revision=9)).result.pieces == 5
+    pi = hall.chief
+    pi.play(2, "Zoë")
+    pi.go()
+    hall.run(3500)
+    pi.seat(3)
+    for action in ("pause", "resume"):
+        pi.controls.act(action)
+        hall.run(1000)
+    hall.run(4000)
+    assert "Place" not in pi.page["result"]["standing"] and "admits" in pi.page["result"]["standing"]
+    hall.mend(hall.runs[1], "admit")
+    hall.run(600)
+    assert (scores(hall), len(hall.leaders())) == ({"Ticket H-2": 3, "Zoë": 2}, 1)
+    assert pi.page["result"]["standing"] == "Place 1 of 2 (tapped)."
+
+
+def test_with_names_off_only_the_host_sees_who_is_who(make_hall):
+    hall = make_hall(anonymous=True)
+    finish(hall, hall.chief, 1)
+    hall.chief.do("sign", name="Noor")
+    hall.run(600)
+    page = pages.host_page(hall.host, "")
+    assert page.topics.leaderboards[0].leaders[0].name == page.tables[0].name == "Noor (Player 2)"
+    assert not any(b"Noor" in payload for payload in hall.host.topics.values())
+
+
+def test_a_goal_beyond_the_board_is_refused(make_hall):
+    with pytest.raises(InputError, match="has 21 pieces"):
+        make_hall(goal=22)
+
+
+@pytest.mark.parametrize("table", [0, 1])
+def test_a_guest_stays_out_of_the_households_lists_until_they_are_linked(make_hall, table):
+    hall = make_hall(1)
+    keep(store := hall.host._store, time_run("Ann", 1, 1, 1))
+    hall.pis[table].play(3, "Annie")
+    hall.pis[table].play(2, "Stranger")
+
+    def exported(**wanted):
+        runs = json.loads(export(store, "json", Wanted(**wanted)))["runs"]
+        return [(run["player"], run["score"], run.get("event")) for run in runs if run["game"] == "countdown"]
+
+    assert ([it.name for it in store.roster.players(9)], exported()) == (["Ann"], [])
+    (board,) = [it for it in statistics.leaderboards(store) if it.game == "countdown"]
+    assert [(it.rank, it.name, it.best) for it in statistics.leaderboard(store, board.id)] == [
+        (1, "Annie", 3),
+        (2, "Stranger", 2),
+    ]
+    hall.chief.writer.change(PlayerChange("merge", hall.runs[0].player, into=store.roster.id_of("Ann"))).result()
+    hall.do("hide", entrant=2)
+    assert (scores(hall), exported()) == ({"Ann": 3, "Player 2": 2}, [("Ann", 3, None)])
+    assert exported(guests=True) == [("Ann", 3, "Pajaggle challenge"), ("Player 2", 2, "Pajaggle challenge")]
+    hall.pis[table].play(4, "ann", again=True)
+    hall.mend(hall.runs[0], "strike")
+    assert (scores(hall), exported()) == ({"Ann": 4, "Player 2": 2}, [("Ann", 4, None)])

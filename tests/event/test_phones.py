@@ -8,7 +8,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from companion.event import phones
 from companion.event.station import ABANDONED_MS, SHOWN_MS
-from companion.records.deletions import Deletion
+from companion.records.store import Store, records_path
 from tests.boards import SMALL
 from tests.sites import site_for
 from tests.table.helpers import sleep
@@ -53,12 +53,14 @@ class Laptop:
     host = property(lambda self: self.site.event.session.host)
 
     async def start(self):
-        self.rig = self.make_rig(tray="none")
+        self.rig = self.make_rig(tray="none", store=Store(records_path(self.folder, simulated=True)))
         self.site = site_for(self.rig.service, self.folder)
         self.client = await self.running.enter_async_context(TestClient(TestServer(self.site.app)))
 
     async def restart(self):
         await self.running.aclose()
+        self.rig.service.close()
+        self.rig.service.close = lambda: None
         await self.start()
 
     async def ask(self, path, **body):
@@ -76,7 +78,7 @@ class Laptop:
                 await asyncio.wrap_future(served.companion.service.writer.written)
 
     async def open(self, count, game="time", seconds=20):
-        await self.do("open", terms={"rules": {"game": game, "seconds": seconds}})
+        await self.do("open", terms={"rules": {"game": game, "seconds": seconds, "goal": 0}})
         return [await self.add_phone(f"device-{number}") for number in range(count)]
 
     async def add_phone(self, device):
@@ -155,7 +157,8 @@ async def test_a_run_of_under_five_seconds_is_no_run_and_its_player_keeps_their_
     await (phone.do("finish", **await phone.stop_at(2000)) if how == "finish" else phone.do("act", action="stop"))
     await laptop.wait(0)
     strip = await phone.strip()
-    assert (strip["activity"], strip["player"], strip["ticket"], laptop.host.event.runs) == ("ready", "Zoë", 1, {})
+    assert (strip["activity"], strip["player"], strip["ticket"]) == ("ready", "Zoë", 1)
+    assert laptop.host.event.runs.all() == []
 
 
 @pytest.mark.parametrize("delay", ["past the limit", "past the result", "into the next run", "past a restart"])
@@ -203,7 +206,7 @@ async def test_a_stop_after_the_time_allowed_does_not_count(laptop):
     await laptop.wait(25_000 + SHOWN_MS)
     await phone.do("finish", **stop)
     await laptop.wait(0)
-    assert (laptop.leaders(), len(laptop.host.event.runs)) == ([], 1)
+    assert (laptop.leaders(), laptop.host.event.runs.count()) == ([], 1)
 
 
 async def test_a_phone_that_is_away_is_called_to_no_heat_and_its_count_waits_for_it(laptop):
@@ -251,7 +254,7 @@ async def test_phones_are_limited_and_play_only_in_an_open_event(laptop, monkeyp
     async def refusal(path, **body):
         return (await (await laptop.client.post(path, json=body)).json())["error"]
 
-    assert "Open an event first" in await refusal("/api/event/phone", device="too early")
+    assert "No event is open" in await refusal("/api/event/phone", device="too early")
     (phone,) = await laptop.open(1)
     monkeypatch.setattr(phones, "MAX_PHONES", 1)
     assert "At most 1 phones" in await refusal("/api/event/phone", device="one too many")
@@ -268,7 +271,8 @@ async def test_a_phones_run_goes_on_while_the_host_deletes_a_player(laptop):
     await phone.do("start")
     await laptop.wait(10_000)
     session = laptop.site.event.session
-    laptop.rig.service.writer.on_deletion[0](Deletion.of(["Somebody"]))
+    await laptop.do("enqueue", names=["Somebody"])
+    await laptop.ask("/api/records/players", do="delete", player=1)
     await laptop.ask("/api/event")
     await phone.do("finish", **await phone.stop_at(7000))
     await laptop.wait(0)

@@ -4,7 +4,6 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from companion.event.exports import export
 from companion.event.station import ABANDONED_MS, SHOWN_MS
 from companion.games.core.moves import Move
 from companion.referee.preparing import usual_setup
@@ -28,12 +27,14 @@ def test_a_single_table_arms_itself_for_ticket_after_ticket(make_hall):
         hall.run(SHOWN_MS)
     assert hall.leaders() == {"tapped": [(1, "Ticket H-2", 4), (2, "Ticket H-1", 2)]}
     assert [run["reached_goal"] for run in hall.view("leaderboards")[0]["leaders"]] == [True, False]
-    assert [player.name for player in pi.writer.players] == ["Challenger"]
+    assert [player.name for player in pi.writer.players] == []
 
 
 def test_the_usual_challenge_is_thirty_pieces_in_two_minutes(make_hall):
     hall = make_hall()
     hall.do("close")
+    hall.chief.board = FULL
+    hall.chief.restart()
     hall.do("open")
     hall.run(600)
     assert hall.view("event")["rules"] == {"game": "countdown", "seconds": 120, "goal": 30}
@@ -58,7 +59,7 @@ def test_play_again_goes_to_the_next_player_and_never_to_the_last_name(make_hall
 def test_a_players_best_run_counts_and_the_earlier_last_piece_breaks_a_tie(make_hall):
     hall = make_hall()
     for pieces, name in [(2, "Zoë"), (3, " ZOE\u0308 "), (1, "zoë"), (2, "#042"), (2, "\u202eNoor")]:
-        hall.chief.play(pieces, name)
+        hall.chief.play(pieces, name, again=True)
     hall.chief.go()
     hall.run(3200)
     hall.chief.seat(2)
@@ -78,7 +79,7 @@ def test_a_name_can_be_put_to_a_result_and_a_correction_updates_it(make_hall):
     assert hall.leaders() == {"tapped": [(1, "Noor", 3)]}
     pi.controls.undo()
     hall.run(1000)
-    assert (hall.leaders(), len(hall.event.runs)) == ({"tapped": [(1, "Noor", 2)]}, 1)
+    assert (hall.leaders(), len(hall.runs)) == ({"tapped": [(1, "Noor", 2)]}, 1)
 
 
 def test_a_game_that_is_reopened_leaves_the_leaderboard_until_it_ends_again(make_hall):
@@ -117,7 +118,7 @@ def test_runs_of_different_kinds_are_ranked_apart_unless_the_host_says_otherwise
         ("tapped, hinted", 1),
     ]
     assert {it["board"] for it in boards[:2]} == {SMALL.name, FULL.name}
-    hall.do("change", terms={"rules": {"seconds": 4}, "together": True})
+    hall.do("change", terms={"rules": {"seconds": 4, "goal": 3}, "together": True})
     (board,) = hall.view("leaderboards")
     assert [run["category"] for run in board["leaders"]] == ["tapped, hinted", "tapped", "simulated", "tapped"]
 
@@ -125,7 +126,7 @@ def test_runs_of_different_kinds_are_ranked_apart_unless_the_host_says_otherwise
 def test_another_time_allowed_starts_another_leaderboard(make_hall):
     hall = make_hall()
     hall.chief.play(4)
-    hall.do("change", terms={"rules": {"seconds": 2}})
+    hall.do("change", terms={"rules": {"seconds": 2, "goal": 3}})
     hall.run(600)
     hall.chief.play(1)
     assert [(it["seconds"], it["entrants"]) for it in hall.view("leaderboards")] == [(2, 1), (4, 1)]
@@ -138,7 +139,7 @@ def test_a_false_start_costs_no_ticket_and_an_abandoned_pause_frees_the_table(ma
     hall.run(1000)
     pi.seat(1)
     hall.run(SHOWN_MS + 5000)
-    assert (pi.page["player"], hall.event.runs) == ("Ticket H-1", {})
+    assert (pi.page["player"], hall.runs) == ("Ticket H-1", [])
     pi.go()
     hall.run(3500)
     pi.seat(2)
@@ -163,7 +164,7 @@ def test_a_table_keeps_to_the_events_game_unless_it_sits_out_or_the_event_closes
     hall.run(3500)
     pi.seat(len(SMALL.pieces))
     hall.run(600)
-    assert (pi.game.name, hall.event.runs) == ("countdown", {})
+    assert (pi.game.name, hall.runs) == ("countdown", [])
     hall.do("close")
     hall.run(600)
     assert (pi.game.players, pi.session.has_work) == (["Player"], False)
@@ -176,11 +177,11 @@ def test_a_hidden_name_is_gone_from_every_topic_page_and_export(make_hall):
     hall.draw(2)
     hall.do("enqueue", names=["rudeword"])
     hall.do("call", who="knockout")
-    hall.pis[2].do("sign", name="RUDEWORD")
+    hall.pis[2].do("sign", name="RUDEWORD", again=True)
     hall.run(1000)
     assert sum(b"Rudeword" in payload for payload in hall.retained.values()) == 5
     hall.chief.online = False
-    hall.do("hide", entrant=hall.event.find("Rudeword"))
+    hall.do("hide", entrant=hall.number_of("Rudeword"))
     hall.published.clear()
     hall.chief.online = True
     hall.chief.session.link.connections += 1
@@ -189,7 +190,7 @@ def test_a_hidden_name_is_gone_from_every_topic_page_and_export(make_hall):
     hall.race(len)
     hall.pis[2].play(5)
     seen = [*hall.retained.values(), *(payload for _, payload in hall.published)]
-    seen += [export(hall.chief.session.path, kind) for kind in ("csv", "json")]
+    seen += [hall.export(kind) for kind in ("csv", "json")]
     assert not any(b"rudeword" in payload.lower() for payload in seen)
     assert hall.view("bracket")["champion"] == "Player 1"
 
@@ -200,9 +201,9 @@ def test_an_anonymous_event_shows_only_numbers_and_a_ticket_can_be_given_a_name(
     hall.chief.play(1, "Noor")
     assert hall.leaders() == {"tapped": [(1, "Player 1", 2), (2, "Player 2", 1)]}
     with pytest.raises(InputError, match="already a player"):
-        hall.do("rename", entrant=1, name="noor")
-    hall.do("rename", entrant=1, name="Zoë")
-    hall.do("change", terms={"rules": {"seconds": 4}})
+        hall.change_player(1, "rename", "noor")
+    hall.change_player(1, "rename", "Zoë")
+    hall.do("change", terms={"rules": {"seconds": 4, "goal": 3}})
     hall.chief.play(3, "7")
     assert hall.leaders() == {"tapped": [(1, "Zoë", 3), (2, "Noor", 1)]}
 
@@ -211,7 +212,7 @@ def test_the_export_has_every_run_and_keeps_names_as_text(make_hall, pajaggle, m
     hall = make_hall()
     hall.chief.play(3, '=1+1,"x"')
     hall.chief.play(4, "Zoë")
-    hall.do("strike", result=next(reversed(hall.event.runs)))
+    hall.mend(hall.runs[-1], "strike")
     assert hall.leaders() == {"tapped": [(1, '=1+1,"x"', 3)]}
     hall.do("close")
     hall.open(title="The next")
@@ -240,4 +241,4 @@ def test_lost_pieces_stay_retired_and_mark_the_run(make_hall):
     pi.table.choose(replace(pi.table.choices.current, retired=(SMALL.sockets[0].id,)))
     pi.play(1)
     pi.play(2)
-    assert list(hall.leaders()) == ["tapped, handicapped"] and len(hall.event.runs) == 2
+    assert list(hall.leaders()) == ["tapped, handicapped"] and len(hall.runs) == 2

@@ -6,17 +6,16 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from msgspec.structs import replace
 
-from companion.records.amendments import Amendment
 from companion.records.database import back_up, backup_path
+from companion.records.mending import RunChange
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
 from companion.settings import load_settings
 from hardware.files import load_board, write_board
 from tests.boards import SMALL
 from tests.faults.test_damaged_records import DAMAGE, edit
-from tests.records.history import keep, time_run, triad_win
+from tests.records.history import change, keep, time_run, triad_win
 
 
 def play(records, *names):
@@ -85,13 +84,13 @@ def test_a_restore_keeps_later_games_strikes_and_names_in_their_order(records, b
     first, _ = play(records, "Ann", "Bo")
     made = backup()
     with closing(Store(records)) as store:
-        store.save(replace(store.load(first), amendments=(Amendment(0, 1, struck=True),)))
+        RunChange(first, 0, "strike")(store)
         for name, new_name in (("Ann", "Cy"), ("Bo", "Ann"), ("Cy", "Bo")):
-            store.roster.rename(name, new_name)
+            change(store, name, "rename", new_name)
     play(records, "Di")
-    assert "kept: 1" in restore(made)
+    assert "added: 0" in restore(made)
     assert names_in(records) == ["Bo", "Ann", "Di"]
-    assert Store(records).load(first).amendments == (Amendment(0, 1, struck=True),)
+    assert Store(records).recent(9)[-1].result.scores == {"Bo": None}
 
 
 def test_a_deleted_player_does_not_return_under_an_older_name_but_a_namesake_stays(records, backup, restore):
@@ -99,8 +98,8 @@ def test_a_deleted_player_does_not_return_under_an_older_name_but_a_namesake_sta
     with closing(Store(records)) as store:
         keep(store, triad_win("Red", "Bo"))
         old = backup()
-        store.roster.rename("Red", "Zelda")
-        store.roster.delete("Zelda")
+        change(store, "Red", "rename", "Zelda")
+        change(store, "Zelda", "delete")
     play(records, "Zelda")
     new = backup("new.zip")
     restore(old)

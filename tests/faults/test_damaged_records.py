@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from companion.games.core.setup import Player
 from companion.records import opening, statistics
 from companion.records.database import back_up, backup_path
+from companion.records.mending import PlayerChange
 from companion.records.store import Store
 from companion.service.commands import Tap
-from companion.web.record_routes import RosterChange
 from tests.boards import SMALL
 from tests.faults.disks import contents, tap_all
 from tests.games.story import Story
@@ -43,7 +43,7 @@ def edit(path, statement):
 
 
 def leaders(rig):
-    return [it.name for it in rig.service.writer.study(lambda games: statistics.leaderboard(games, 1)).result()]
+    return [it.name for it in rig.service.writer.study(lambda games: statistics.leaderboard(games, "1")).result()]
 
 
 DAMAGE = {
@@ -102,7 +102,7 @@ def test_damage_that_shows_only_in_use_is_mended_without_losing_the_game_in_play
 def test_a_damaged_file_never_replaces_the_backup(history, start_table, records, monkeypatch):
     rig = start_table()
     wipe(records, "segments_by_time")
-    rig.service.writer.change_roster(lambda roster: None).result()
+    rig.service.writer.change(lambda store: None).result()
     rig.service.writer.backed_up.result()
     rig.run_for(200)
     assert "backup was restored" in notices(rig) and leaders(rig) == ["Ann", "Bo"]
@@ -118,8 +118,9 @@ def test_the_backup_is_renewed_after_a_game_once_the_history_has_grown_by_a_hund
 
     rig = start_table()
     assert [play(rig), play(rig)] == [1, 2]
-    edit(records, "INSERT INTO games SELECT 250, 'x', board, over, summary FROM games LIMIT 1")
-    assert [play(rig) for _ in range(4)] == [4, 4, 4, 7]
+    many = "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 247) SELECT i, 0, '', '', 1 FROM n"
+    edit(records, f"INSERT INTO games (id, added, played_at, source, over) {many}")
+    assert [play(rig) for _ in range(4)] == [250, 250, 250, 253]
 
 
 def test_a_journal_that_cannot_be_folded_does_not_stop_the_start(start_table, records):
@@ -150,8 +151,8 @@ def test_a_deleted_name_is_in_no_file_and_no_new_backup(start_table, records, pa
     with closing(Store(records)) as store:
         ids = [keep(store, story) for _ in range(30) for story in (time_run("Zebedee", 1), raced, shared)]
     writer = start_table().service.writer
-    for change in (RosterChange("rename", "Zebedee", "Zelda"), RosterChange("delete", "Zelda")):
-        writer.change_roster(change).result()
+    for change in (PlayerChange("rename", 1, "Zelda"), PlayerChange("delete", 1)):
+        writer.change(change).result()
     writer.backed_up.result()
     pajaggle("backup", "--output", tmp_path / "backup.zip")
     files = [*contents(records.parent).values(), zipfile.ZipFile(tmp_path / "backup.zip").read(records.name)]

@@ -20,7 +20,7 @@ from tests.faults.disks import contents, tap_all
 from tests.faults.test_backups import names_in, play
 from tests.faults.test_damaged_records import edit, wipe
 from tests.games.story import Story
-from tests.records.history import keep, time_run, triad_win
+from tests.records.history import change, keep, time_run, triad_win
 from tests.sites import site_for
 from tests.table.helpers import press
 
@@ -34,7 +34,7 @@ def files_naming(name, folder):
 
 
 def delete(writer, name):
-    writer.change_roster(lambda roster: roster.delete(name)).result()
+    writer.change(lambda store: change(store, name, "delete")).result()
     writer.backed_up.result()
 
 
@@ -90,7 +90,7 @@ def test_a_deletion_that_a_kill_cut_short_is_finished_at_the_next_start(records,
     play(records, "Zebedee", "Bo")
     back_up(records, True, lambda: False)
     with closing(Store(records)) as store:
-        store.roster.delete("Zebedee")
+        change(store, "Zebedee", "delete")
     RecordWriter(Store(records), InlineWorker()).close()
     assert files_naming("Zebedee", data_folder) == []
 
@@ -98,7 +98,7 @@ def test_a_deletion_that_a_kill_cut_short_is_finished_at_the_next_start(records,
 async def test_it_leaves_an_event_that_is_running_and_no_restore_brings_it_back(
     start_table, records, data_folder, aiohttp_client, pajaggle, tmp_path
 ):
-    play(records, "Zebedee")
+    play(records, "Cy")
     rig = start_table()
     client = await aiohttp_client(site_for(rig.service, data_folder).app)
 
@@ -107,16 +107,16 @@ async def test_it_leaves_an_event_that_is_running_and_no_restore_brings_it_back(
         assert response.status == 200, await response.text()
         rig.run_for(1000)
 
-    await post("event", do="open")
+    await post("event", do="open", terms={"rules": {"goal": 0}})
     await post("event", do="enqueue", names=["Zebedee", "Bo"])
-    await post("event", do="sign", name="Zebedee", ticket=1)
+    await post("event", do="sign", name="Zebedee", ticket=1, again=True)
     press(rig, "go")
     rig.run_for(3500)
     tap_all(rig)
     rig.run_for(1000)
     assert "Zebedee" in await (await client.get("/api/event/export")).text()
     pajaggle("backup", "--output", tmp_path / "old.zip")
-    await post("records/players", do="delete", name="Zebedee")
+    await post("records/players", do="delete", player=2)
     rig.run_for(25_000)
     state, results = [await (await client.get(f"/api/event{path}")).text() for path in ("", "/export")]
     assert "Zebedee" not in state + results and "Bo" in state and results.count("Player 1") == 1
@@ -126,7 +126,4 @@ async def test_it_leaves_an_event_that_is_running_and_no_restore_brings_it_back(
     rig.service.close()
     rig.service.close = lambda: None
     assert not pajaggle("restore", tmp_path / "old.zip").failed
-    assert files_naming("Zebedee", data_folder) == [] and "events.sqlite3" in files_naming("Later", data_folder)
-    (data_folder / "events.sqlite3").unlink()
-    assert not pajaggle("restore", tmp_path / "old.zip").failed
-    assert files_naming("Zebedee", data_folder) == [] and (data_folder / "events.sqlite3").exists()
+    assert files_naming("Zebedee", data_folder) == [] and records.name in files_naming("Later", data_folder)

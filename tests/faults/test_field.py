@@ -55,7 +55,7 @@ def test_stepping_the_wall_clock_changes_no_duration_and_no_order(start_table, t
                     press(rig, "go")
                 tap_all(rig)
         store = Store(path)
-        games, history = store.recent(9), statistics.profile(store, "Player", 1).history
+        games, history = store.recent(9), statistics.profile(store, 1, 1).history
         return [game.result for game in games], [run.score for run in history], {game.played_at for game in games}
 
     steady, stepped = evening(tmp_path / "steady", timedelta()), evening(tmp_path / "stepped", step)
@@ -197,7 +197,7 @@ async def test_statistics_that_take_for_ever_hold_up_neither_moves_nor_the_resul
     monkeypatch.setattr(statistics, "leaderboard", lambda *query: began.set() or may_end.wait(60))
     client = await aiohttp_client(site_for(rig.service, data_folder).app)
     begin(rig)
-    request = asyncio.create_task(client.get("/api/records/leaderboard?kind=1"))
+    request = asyncio.create_task(client.get("/api/records/leaderboard?board=1"))
     await asyncio.to_thread(began.wait, 60)
     tap_all(rig)
     assert [game.result for game in Store(records).recent(9)] == [rig.service.view.result] and not request.done()

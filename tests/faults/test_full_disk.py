@@ -129,6 +129,6 @@ async def test_on_a_full_disk_the_page_still_exports_and_says_why_it_cannot_back
     with full_disk():
         client = await aiohttp_client(site_for(start_table().service, data_folder).app)
         export, backup = await client.get("/api/records/export"), await client.get("/api/records/backup")
-        deletion = await client.post("/api/records/players", json={"do": "delete", "name": "Ann"})
+        deletion = await client.post("/api/records/players", json={"do": "delete", "player": 1})
     assert "Ann" in await export.text()
     assert (backup.status, deletion.status) == (400, 400) and "free some disk space" in await deletion.text()

@@ -215,10 +215,10 @@ def test_records_always_open_and_take_a_new_game(fuzz, effort, history, records,
         folder.mkdir()
         with closing(writer := RecordWriter(Store(shutil.copyfile(records, folder / records.name)), InlineWorker())):
             for question in (
-                statistics.kinds,
-                lambda games: statistics.leaderboard(games, 1),
-                lambda games: statistics.profile(games, "Ann", 1),
-                lambda games: export(games, "csv", None, None),
+                statistics.leaderboards,
+                lambda games: statistics.leaderboard(games, "1"),
+                lambda games: statistics.profile(games, 1, 1),
+                lambda games: export(games, "csv"),
             ):
                 with suppress(InputError):
                     writer.study(question).result()

@@ -12,7 +12,7 @@ from companion.records.writer import RecordWriter
 from companion.workers import InlineWorker
 from tests.faults.test_damaged_records import DAMAGE
 from tests.faults.test_deletion import delete, files_naming
-from tests.records.history import keep, time_run, triad_win
+from tests.records.history import change, keep, time_run, triad_win
 
 STEPS = 20
 HARM = [kind for kind in DAMAGE if kind != "a game's text"]  # which a check of the file's structure cannot see
@@ -49,13 +49,13 @@ class Household:
 
     def rename(self):
         new = self.new_name()
-        self._change(lambda writer, name: writer.change_roster(lambda it: it.rename(name, new)).result(), new)
+        self._change(lambda writer, name: writer.change(lambda it: change(it, name, "rename", new)).result(), new)
 
-    def _change(self, change, new):
+    def _change(self, act, new):
         if known := sorted({name for names in self.games.values() for name in names if name}):
             old = self.rng.choice(known)
             with self.running() as writer:
-                change(writer, old)
+                act(writer, old)
             self.players[self.players.index(old)] = new or self.new_name()
             self.gone += [] if new else [old]
             games = {game: [new if it == old else it for it in names] for game, names in self.games.items()}

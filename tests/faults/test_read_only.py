@@ -1,5 +1,6 @@
 """A data folder that takes no writing, as on a dying SD card. Modes do not stop root, so it is a real mount."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -44,7 +45,7 @@ def damaged(records):
 
 def of_format_1(records):
     shutil.copytree(DATA / "released-4040f85/data", records.parent, dirs_exist_ok=True)
-    return "Challenger"
+    return "Walker"
 
 
 def closed(records):
@@ -58,14 +59,17 @@ def test_every_game_can_be_seen_exported_and_backed_up(read_only, records, pajag
     with playing(command=read_only) as ask:
         assert "read-only" in str(ask()) and ask("api/records/kinds")["kinds"]
         assert name in str(ask("api/records/players"))
-        shown = ask("api/records/export?format=json")
-    for words in (["export", "--format", "json", "--output", "before.json"], ["backup", "--output", "backup.zip"]):
+        shown = ask("api/records/export?format=json&guests=true")
+    for words in (
+        ["export", "--all", "--format", "json", "--output", "before.json"],
+        ["backup", "--output", "backup.zip"],
+    ):
         subprocess.run([*read_only, *words[:-1], tmp_path / words[-1]], check=True)
     shutil.rmtree(records.parent)
     pajaggle("restore", tmp_path / "backup.zip")
-    pajaggle("export", "--format", "json", "--output", tmp_path / "after.json")
+    pajaggle("export", "--all", "--format", "json", "--output", tmp_path / "after.json")
     assert (tmp_path / "after.json").read_text() == (tmp_path / "before.json").read_text()
-    assert len(shown["runs"]) == (tmp_path / "after.json").read_text().count(f'"{name}"') > 0
+    assert shown == json.loads((tmp_path / "after.json").read_bytes()) and name in str(shown)
 
 
 def test_an_event_can_be_exported_and_a_key_is_made_for_pairing(read_only, records, tmp_path):

@@ -61,7 +61,7 @@ async def test_a_film_is_read_checked_stored_once_and_deleted(client, film, data
     assert "player is missing" in (await post(client, f"{path}/store", player=" "))["error"]
     stored = await post(client, f"{path}/store", player="Ada", adjustments={"start_ms": 1000})
     (run,) = (await (await client.get("/api/records/runs")).json())["runs"]
-    assert (run["player"], run["category"], run["score"]) == ("Ada", "filmed", review["end_ms"] - 1000)
+    assert (run["name"], run["category"], run["score"]) == ("Ada", "filmed", review["end_ms"] - 1000)
     assert (await client.get(f"/api/games/{run['game_id']}/replay")).ok
     assert await post(client, f"{path}/store", player="Ada") == stored | {"new": False}
     again = await outcome(client, await send(client, video.read_bytes()))

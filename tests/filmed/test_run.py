@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from companion.filmed.run import Adjustments, FilmedRun
 from companion.filmed.storing import add_once, filmed_record
 from companion.games.core.setup import Player
-from companion.records.exports import export
-from companion.records.mending import RunChange, Selection, list_runs, mend
+from companion.records.exports import Wanted, export
+from companion.records.mending import RunChange
+from companion.records.run_lists import Selection, list_runs
 from companion.records.store import Store, records_path
 from hardware.errors import InputError
 from hardware.simulator.camera.scripts import solving_order
@@ -100,7 +101,7 @@ def test_a_run_is_stored_once_even_from_a_trimmed_copy_of_its_film():
     with closing(Store(None)) as store:
         assert store_run(store, footage()) == ("film1", True)
         assert store_run(store, footage(), name="Ben") == ("film1", False)
-        mend(store, RunChange("film1", 0, "strike"))
+        RunChange("film1", 0, "strike")(store)
         assert store_run(store, footage(shift_ms=700, arrivals=(1000,)), "film2") == ("film1", False)
         assert store_run(store, footage(solving_order(SMALL, 1)), "film3") == ("film3", True)
 
@@ -116,10 +117,10 @@ def test_a_filmed_run_is_replayed_amended_exported_and_imported(pajaggle, data_f
     with closing(Store(None)) as store:
         store_run(store, footage())
         assert store.load("film1").match().result() == store.load("film1").summary.result
-        assert b"00:00:21.000" in export(store, "lss", "Ada", None)
-        (tmp_path / "runs.csv").write_bytes(export(store, "csv", None, "filmed"))
+        assert b"00:00:21.000" in export(store, "lss", Wanted("Ada"))
+        (tmp_path / "runs.csv").write_bytes(export(store, "csv", Wanted(category="filmed")))
         assert [it.doubt_ms for it in list_runs(store, Selection()).runs] == [200]
-        mend(store, RunChange("film1", 0, "correct", "0:25"))
+        RunChange("film1", 0, "correct", "0:25")(store)
         assert [(it.score, it.category) for it in list_runs(store, Selection()).runs] == [(25_000, "filmed, corrected")]
     assert "Added 1 run" in pajaggle("import", tmp_path / "runs.csv").out
     with closing(Store(records_path(data_folder, False))) as other:

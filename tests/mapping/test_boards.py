@@ -3,7 +3,10 @@ import pytest
 from msgspec.structs import replace
 
 from companion.boards import BoardStore
+from companion.games.core.moves import Move
+from companion.games.core.setup import players_named
 from companion.running import Companion
+from companion.service.commands import Choose
 from companion.settings import load_settings, set_board
 from companion.web.app import Site
 from hardware.files import load_board, write_board
@@ -137,6 +140,24 @@ async def test_the_board_in_use_is_renamed_deleted_and_brought_back(owner, data_
     await owner.post("bring-back", file=(await owner.listed("deleted"))[0]["file"])
     (board,) = BoardStore(data_folder).saved().values()
     assert (board.name, board.layout_key, await owner.listed("deleted")) == ("Ours", MINE.layout_key, [])
+
+
+async def test_the_records_call_a_board_by_its_latest_name(owner, data_folder):
+    async def name_in_records():
+        (kind,) = (await (await owner.client.get("/api/records/kinds")).json())["kinds"]
+        return kind["board"]
+
+    file = (await owner.save(MINE))["file"]
+    await owner.post("use", file=file)
+    service = owner.companion.service
+    Choose("time", players_named(["Ann"]), input="tap").run(service)
+    service.table.start(service.table.now_ms)
+    while spots := service.table.game.playable("Ann"):
+        service.table.submit(Move(service.table.now_ms + 9000, "place", spots[0].slot))
+    assert await name_in_records() == "Mine"
+    set_board(data_folder, None)  # or the table would be made anew, and these tables have no file of records
+    await owner.post("rename", file=file, name="Ours")
+    assert await name_in_records() == "Ours"
 
 
 async def test_only_listed_boards_can_be_named(owner, tmp_path):

@@ -10,6 +10,9 @@ from companion.event import pages
 from companion.event.commands import EVENT_COMMANDS
 from companion.filmed.run import Adjustments
 from companion.games.triazzle.view import Tiles
+from companion.records.roster import KnownPlayer
+from companion.records.run_lists import RunList
+from companion.records.statistics import Leader, Leaderboard, Profile
 from companion.service.commands import COMMANDS
 from companion.system.doctor import Check
 from companion.web import state
@@ -30,6 +33,7 @@ TRIAZZLES_OWN = {Struct: Tiles, object: TriazzleFile | None}  # what each family
 SENT += [pages.EventPage, pages.EventStrip, pages.SpectatorPage, pages.DrawCandidate]
 SENT += [CameraList, BoardInPicture, MappedBoard]
 SENT += [PhoneAddress, SpectatorsLink, CodeAnswer, ListedDevice]
+SENT += [Leaderboard, Leader, Profile, KnownPlayer, RunList]
 SENT += [FilmTerms, FilmProgress, Adjustments]
 PLAIN = {
     inspect.NoneType: "null",

@@ -10,7 +10,7 @@ from playwright.async_api import expect
 
 from companion.event import knockout
 from companion.event.bracket import HostRuling
-from companion.event.messages import RunReport
+from companion.records.reports import RunReport
 from companion.web.access import Pairing
 from tests.boards import SMALL
 from tests.page.checks import SIZES, accessibility_faults, overflowing
@@ -42,6 +42,7 @@ class Fair:
         self.visitor, self.errors, self.phones = visitor, [], {}
 
     event = property(lambda self: self.visitor.site.event.session.host.event)
+    changing = property(lambda self: self.visitor.site.event.session.host.changing)
 
     async def open(self, path, size=(1280, 720), script=UNHURRIED):
         browser = self.visitor.page.context.browser
@@ -91,7 +92,8 @@ class Fair:
             name = "W" * 60 if number == 2 else f"Maximiliana Featherstonehaugh {number}"
             score = {"pieces": 200 - number, "time_ms": 118_420, "pajiggles": 0, "source": "sensed", "marks": ()}
             where = {"layout": "a", "board": "Ours", "played_at": "", "rules": event.terms.rules}
-            event.take(1, RunReport(f"{number:x}", 1, event.head.id, None, name, over=True, **score, **where))
+            with self.changing():
+                event.take(1, RunReport(f"{number:x}", 1, event.head.id, None, name, over=True, **score, **where))
         await self.wait()
 
 
@@ -238,11 +240,12 @@ async def test_a_crowded_event_fits_every_screen_and_the_television_turns_to_eve
         number = fair.visitor.site.event.session.add_phone(f"device {number}")
         fair.visitor.site.event.phones.served[number].open_pages += 1
     await fair.crowd(45)
-    knockout.draw(fair.event, knockout.candidates(fair.event)[:drawn])
-    for number in range(7 if drawn == 8 else 2):
-        bout = next(it for bouts in fair.event.rounds() for it in bouts if it.state == "to play")
-        knockout.rule(fair.event, bout.key, HostRuling(bout.sides[number % 2], no_show=False))
-    fair.event.enqueue(entrant.name for entrant in fair.event.entrants.by_number.values())
+    with fair.changing():
+        knockout.draw(fair.event, [it.number for it in knockout.candidates(fair.event)[:drawn]])
+        for number in range(7 if drawn == 8 else 2):
+            bout = next(it for bouts in fair.event.rounds() for it in bouts if it.state == "to play")
+            knockout.rule(fair.event, bout.key, HostRuling(bout.sides[number % 2], no_show=False))
+        fair.event.enqueue(entrant.name for entrant in reversed(fair.event.entrants.newest(99)))
     await click(host, "Call the next heat")
     await fair.wait()
 

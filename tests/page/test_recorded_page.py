@@ -1,18 +1,16 @@
 """The play page and the replay beside Records, in a real browser at the size of a phone."""
 
-from functools import partial
-
 from playwright.async_api import expect
 
 from companion.games.core.setup import players_named
-from companion.records.mending import RunChange, mend
+from companion.records.mending import RunChange
 from companion.service.commands import Choose, Tap
 from tests.page.test_stopwatch_page import PHONE, run_for
 
 
 async def change(visitor, seat, do, to=""):
     writer = visitor.rig.service.writer
-    writer.change(partial(mend, change=RunChange(writer.recent[0].id, seat, do, to))).result()
+    writer.change(RunChange(writer.recent[0].id, seat, do, to)).result()
     await visitor.wait()
 
 

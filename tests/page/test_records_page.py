@@ -51,7 +51,7 @@ async def test_players_are_renamed_merged_deleted_and_exported_on_the_page(visit
     await visitor.button("Close").click()
     await visitor.button("Export").click()
     async with page.expect_download() as download:
-        await page.get_by_role("link", name="CSV").click()
+        await page.get_by_role("button", name="CSV").click()
     assert (await (await download.value).path()).read_text("utf-8").count("Zoë & co") == 12
 
 

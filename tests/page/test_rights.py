@@ -46,7 +46,7 @@ DECISIONS = [
     (OWNERS, "GET /film, GET /api/film, POST /api/film, GET /api/film/{ticket}, POST /api/film/{ticket}/part"),
     (OWNERS, "POST /api/film/{ticket}/review, POST /api/film/{ticket}/store, POST /api/film/{ticket}/cancel"),
     (OWNERS, "GET /test, GET /api/checks, GET /api/sensors"),
-    (OWNERS, "GET /api/event/phone.svg"),
+    (OWNERS, "GET /api/event/phone.svg, GET /api/event/entrant"),
     (OWNERS, "POST /api/pairing/confirm"),
     (OWNERS, "GET /api/records/profile, GET /api/records/players, POST /api/records/players, GET /api/records/runs"),
     (OWNERS, "POST /api/records/runs, POST /api/records/typed, POST /api/records/import, GET /api/records/handicaps"),

@@ -81,12 +81,20 @@ class Run:
         await self.page.wait_for_function("() => localStorage[`stops 1 ${location.pathname}`] === '[]'")
         for _ in range(3):
             await self.wait(500)
-        result = self.service.writer.recent[0].result
+        result = self.service.view.result
         [time_ms] = result.scores.values()
+        [board] = (await self.get("/api/records/kinds"))["kinds"]
+        assert [it["best"] for it in await self.get("/api/records/leaderboard", board=board["id"])] == [time_ms]
+        exported = await self.get("/api/records/export", format="json", guests="true")
+        assert [(it["score"], it["category"]) for it in exported["runs"]] == [(time_ms, "stopwatch")]
         if self.number:
             [board] = self.visitor.site.event.session.host.public_topics.leaderboards
             assert [run.time_ms for run in board.leaders] == [time_ms]
+            assert [it["time_ms"] for it in (await self.get("/api/event/export", format="json"))["runs"]] == [time_ms]
         return time_ms, list(result.marks)
+
+    async def get(self, path, **query):
+        return await (await self.page.request.get(str(self.visitor.server.make_url(path)), params=query)).json()
 
 
 @pytest.fixture(params=["at home", "at an event"])

@@ -4,6 +4,8 @@ from itertools import accumulate
 from uuid import uuid4
 
 from companion.games.core.setup import players_named
+from companion.records import statistics
+from companion.records.mending import PlayerChange
 from companion.records.record import Record, Summary
 from companion.records.runs import runs_of
 from tests.boards import SMALL
@@ -41,3 +43,16 @@ def triad_win(winner, loser):
     story.place("D1 - D2 - E1 - - - - - -")
     story.do("pass")  # answers "Is the game over?"
     return story
+
+
+def change(store, name, do, to=""):
+    """Rename, merge or delete a player of the household."""
+    PlayerChange(do, store.roster.id_of(name), to, store.roster.find(to) or 0)(store)
+
+
+def leaders_of(store, kind=1, since=0):
+    return statistics.leaderboard(store, str(kind), since)
+
+
+def profile_of(store, name, kind=1):
+    return statistics.profile(store, store.roster.id_of(name), int(kind))

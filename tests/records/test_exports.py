@@ -58,7 +58,7 @@ def test_livesplit_reads_the_personal_best_the_best_segments_and_the_history(exp
 def test_an_export_that_cannot_be_made_says_why(export):
     assert "choose with --player" in export("lss")
     assert "no player called Nobody" in export("csv", "--player", "Nobody")
-    assert "no such game of Time" in export("lss", "--simulated")
+    assert "no such game" in export("lss", "--simulated")
 
 
 def test_a_restore_brings_everything_back_and_keeps_what_it_replaced(export, pajaggle, data_folder, tmp_path):

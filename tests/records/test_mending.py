@@ -3,15 +3,19 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from companion.games.core.setup import players_named
 from companion.records import statistics
-from companion.records.exports import export
+from companion.records.exports import Wanted, export
 from companion.records.games import UnknownGame
-from companion.records.mending import RunChange, Selection, list_runs, mend
+from companion.records.mending import RunChange
+from companion.records.merging import Union
+from companion.records.run_lists import Selection, list_runs
 from companion.records.runs import runs_of
 from companion.records.store import Store
 from hardware.errors import InputError
 from tests.boards import SMALL
-from tests.records.history import keep, time_run, triad_win
+from tests.games.story import Story
+from tests.records.history import change, keep, leaders_of, profile_of, time_run, triad_win
 
 
 @pytest.fixture
@@ -21,19 +25,19 @@ def store():
 
 
 def bests(store, kind=1):
-    return [(leader.name, leader.best) for leader in statistics.leaderboard(store, kind)]
+    return [(leader.name, leader.best) for leader in leaders_of(store, kind)]
 
 
 def test_a_struck_run_counts_nowhere_until_it_is_brought_back(store):
     keep(store, time_run("Ann", 20, 10, 1))
     fluke = keep(store, time_run("Ann", 2, 10, 1))
-    before = statistics.profile(store, "Ann", 1), export(store, "csv", None, None)
-    mend(store, RunChange(fluke, 0, "strike"))
+    before = profile_of(store, "Ann", 1), export(store, "csv")
+    RunChange(fluke, 0, "strike")(store)
     assert bests(store) == [("Ann", 31_000)] and statistics.best_of(store, 1, 1).sum_of_best == 31_000
-    assert fluke.encode() not in export(store, "csv", None, None) and store.recent(1)[0].result.scores == {"Ann": None}
+    assert fluke.encode() not in export(store, "csv") and store.recent(1)[0].result.scores == {"Ann": None}
     assert [run.score for run in list_runs(store, Selection(show="struck")).runs] == [13_000]
-    mend(store, RunChange(fluke, 0, "restore"))
-    assert (statistics.profile(store, "Ann", 1), export(store, "csv", None, None)) == before
+    RunChange(fluke, 0, "restore")(store)
+    assert (profile_of(store, "Ann", 1), export(store, "csv")) == before
 
 
 @pytest.mark.parametrize(
@@ -41,39 +45,79 @@ def test_a_struck_run_counts_nowhere_until_it_is_brought_back(store):
 )
 def test_a_correction_is_ranked_honestly_and_can_be_taken_back(store, source, category):
     game = keep(store, time_run("Ann", 20, 10, 1), source)
-    before = export(store, "csv", None, None)
+    before = export(store, "csv")
     with pytest.raises(InputError, match=r"did you mean 1:08\.20"):
-        mend(store, RunChange(game, 0, "correct", "1:08:20"))
-    mend(store, RunChange(game, 0, "correct", "1:08.20"))
-    (kind,) = statistics.kinds(store)
-    assert kind["category"] == category and bests(store, kind["id"]) == [("Ann", 68_200)]
-    mend(store, RunChange(game, 0, "correct"))
-    assert export(store, "csv", None, None) == before
+        RunChange(game, 0, "correct", "1:08:20")(store)
+    RunChange(game, 0, "correct", "1:08.20")(store)
+    (kind,) = statistics.leaderboards(store)
+    assert kind.category == category and bests(store, kind.id) == [("Ann", 68_200)]
+    RunChange(game, 0, "correct")(store)
+    assert export(store, "csv") == before
 
 
 def test_amendments_outlast_the_table_saving_again_and_travel_with_the_game(store):
     game = keep(store, triad_win("Ann", "Bo"))
     as_played = store.load(game)
-    mend(store, RunChange(game, 0, "give", "Cy"))
-    mend(store, RunChange(game, 1, "strike"))
+    RunChange(game, 0, "give", "Cy")(store)
+    RunChange(game, 1, "strike")(store)
     store.save(as_played)
     assert [name for name, _ in bests(store)] == ["Cy"] and store.load(game).match().result().winners == ["Cy"]
     assert not [line for line in store.db.iterdump() if "Ann" in line and "players" not in line.split("VALUES")[0]]
     for earlier in ([], [as_played]):
         with closing(Store(None)) as other:
-            for record in (*earlier, store.load(game), *earlier):
+            for record in earlier:
                 other.save(record)
+            Union(other, store).run()
+            other.save(as_played)
             assert other.load(game) == store.load(game) and bests(other) == bests(store)
 
 
+def test_a_struck_run_that_is_played_on_and_finished_anew_counts(store):
+    story = time_run("Ann", 20, 10, 1)
+    record = store.load(keep(store, story))
+    RunChange(record.summary.id, 0, "strike")(store)
+    store.save(record)
+    assert bests(store) == []
+    store.save(replace(record, runs=(record.runs[0]._replace(score=35_000),)))
+    assert bests(store) == [("Ann", 35_000)]
+
+
+def test_a_race_on_a_stopwatch_counts_lost_games_and_keeps_the_winning_time(store):
+    for winner, seconds in (("Ann", 90), ("Bo", 70), ("Ann", 80)):
+        story = Story("tournament", SMALL, players_named(["Ann", "Bo"]), inputs=("stopwatch",) * 2)
+        story.do("finish", at=1000 * seconds, player=winner)
+        keep(store, story, "stopwatch")
+    rows = [(it.name, it.wins, it.games, it.best, it.race_ms) for it in leaders_of(store)]
+    assert rows == [("Ann", 2, 3, None, 80_000), ("Bo", 1, 3, None, 70_000)]
+    assert [(it.race, it.race_ms) for it in list_runs(store, Selection()).runs[:2]] == [("won", 80_000), ("lost", None)]
+
+
+def test_a_livesplit_file_takes_a_category_that_has_a_finished_run(store):
+    keep(store, time_run("Ann", 20))
+    with pytest.raises(InputError, match="needs a finished game"):
+        export(store, "lss", Wanted("Ann"))
+    keep(store, time_run("Ann", 20, 10, 1), "tapped")
+    assert b"tapped: Ann" in export(store, "lss", Wanted("Ann"))
+
+
+def test_no_two_leaderboards_share_a_label_and_a_renamed_board_has_its_new_name(store):
+    record = store.load(keep(store, time_run("Ann", 20, 10, 1)))
+    other = replace(SMALL, sockets=(replace(SMALL.sockets[0], at=(1.0, 1.0)), *SMALL.sockets[1:]))
+    run = record.runs[0]._replace(kind=record.runs[0].kind._replace(layout=other.layout_key))
+    store.save(replace(record, summary=replace(record.summary, id="b"), board=other, runs=(run,)))
+    assert {it.board for it in statistics.leaderboards(store)} == {SMALL.name, f"{SMALL.name} (2)"}
+    store.name_board(SMALL.layout_key, "Kitchen")
+    assert {it.board for it in statistics.leaderboards(store)} == {"Kitchen", SMALL.name}
+
+
 def test_merged_opponents_played_one_game_also_in_a_copy(store):
-    game = keep(store, triad_win("Ann", "Bo"))
-    store.roster.merge("Bo", "Ann")
+    keep(store, triad_win("Ann", "Bo"))
+    change(store, "Bo", "merge", "Ann")
     with closing(Store(None)) as other:
-        other.save(store.load(game))
+        Union(other, store).run()
         for games in (store, other):
-            assert [(it.name, it.games, it.wins) for it in statistics.leaderboard(games, 1)] == [("Ann", 1, 1)]
-            assert statistics.profile(games, "Ann", 1).attempts == 1
+            assert [(it.name, it.games, it.wins) for it in leaders_of(games, 1)] == [("Ann", 1, 1)]
+            assert profile_of(games, "Ann", 1).attempts == 1
 
 
 def test_each_seat_has_its_own_marks():
@@ -92,15 +136,15 @@ def test_a_run_that_was_given_up_is_the_worst_of_an_average(store):
     assert statistics.average_of([1, 2, None, 3, 7], 5, lowest_wins=False) == 2
     for segments in ((10, 10, 1), (20, 10, 1), (30, 10, 1), (40, 10, 1), (10,), (10,)):
         keep(store, time_run("Ann", *segments))
-    assert [it.average_of_5 for it in statistics.profile(store, "Ann", 1).history[-2:]] == [41_000, None]
+    assert [it.average_of_5 for it in profile_of(store, "Ann", 1).history[-2:]] == [41_000, None]
 
 
 def test_stopwatch_runs_need_no_map_yet_give_handicaps_and_splits_files(store):
     keep(store, time_run("Ann", 20, 20, 2), "stopwatch")
     keep(store, time_run("Bo", 10, 10, 8), "stopwatch")
-    assert statistics.kinds(store)[0]["board"] == "Any 21-piece board"
+    assert statistics.leaderboards(store)[0].board == "Any 21-piece board"
     assert statistics.suggested_handicaps(store, ["Ann", "Bo"], SMALL) == {"Ann": 7, "Bo": 0}
-    assert export(store, "lss", "Ann", None).count(b"00:00:42.0000000") == 4
+    assert export(store, "lss", Wanted("Ann")).count(b"00:00:42.0000000") == 4
 
 
 def test_a_game_from_a_newer_version_is_kept_skipped_and_explained(store):
@@ -113,23 +157,5 @@ def test_a_game_from_a_newer_version_is_kept_skipped_and_explained(store):
         store.load(newer)
     with closing(Store(None)) as other:
         other.save(store.load(known))
-        other.add_unknown(store, newer)
-        assert export(other, "csv", None, None) == export(store, "csv", None, None)
-
-
-def test_format_1_gains_seats_and_ranks_reed_runs_apart(tmp_path):
-    with closing(Store(tmp_path / "old")) as old:
-        keep(old, time_run("Ann", 20, 10, 1), "tapped")
-        reed, triad = keep(old, time_run("Ann", 10, 10, 1), "tapped"), keep(old, triad_win("Ann", "Bo"))
-        old.db.executescript(f"""
-            UPDATE kinds SET category = 'clean';
-            UPDATE games SET summary = json_set(summary, '$.source', 'sensed');
-            UPDATE games SET summary = json_set(summary, '$.setup.inputs', json('["reed"]')) WHERE id = '{reed}';
-            DROP TABLE amendments; DROP TABLE original_runs; DROP INDEX entered_runs_by_date;
-            ALTER TABLE runs DROP COLUMN seat; ALTER TABLE runs DROP COLUMN entered; PRAGMA user_version = 1;
-        """)
-    with closing(Store(tmp_path / "old")) as store:
-        kinds = {kind["category"]: kind["id"] for kind in statistics.kinds(store) if kind["game"] == "time"}
-        sums = {category: statistics.best_of(store, 1, kind).sum_of_best for category, kind in kinds.items()}
-        assert sums == {"clean": 31_000, "reed": 21_000} and store.load(reed).summary.source == "reed"
-        assert [(run.seat, run.won) for run in store.load(triad).runs] == [(0, True), (1, False)]
+        Union(other, store).run()
+        assert export(other, "csv") == export(store, "csv")

@@ -8,7 +8,7 @@ from companion.records import statistics
 from companion.records.store import Store
 from hardware.errors import InputError
 from tests.boards import SMALL
-from tests.records.history import keep, time_run, triad_win
+from tests.records.history import change, keep, profile_of, time_run, triad_win
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def store():
 
 
 def kind(store, category="clean", game="time"):
-    (found,) = [each["id"] for each in statistics.kinds(store) if (each["game"], each["category"]) == (game, category)]
+    (found,) = [each.id for each in statistics.leaderboards(store) if (each.game, each.category) == (game, category)]
     return found
 
 
@@ -28,7 +28,7 @@ def leaders(store, *which, since=0):
 def test_best_run_best_segments_and_their_sum(store):
     for segments in ((20, 15, 2), (18, 19, 3), (22, 16, 1), (17,)):
         keep(store, time_run("Ann", *segments, muddle=("D1", "E4")))
-    profile = statistics.profile(store, "ann", kind(store))
+    profile = profile_of(store, "ann", kind(store))
     assert (profile.best.score, profile.best.splits) == (37_000, (20_000, 35_000, 37_000))
     assert (profile.best.segments, profile.sum_of_best) == ((17_000, 15_000, 1000), 33_000)
     assert (profile.attempts, profile.finished, profile.pajiggles) == (4, 3, 4)
@@ -37,7 +37,7 @@ def test_best_run_best_segments_and_their_sum(store):
 def test_averages_of_5_and_12_drop_the_best_and_the_worst(store):
     for seconds in (50, 31, 32, 33, 34, 35, 36, 20, 90, 37, 38, 42):
         keep(store, time_run("Ann", seconds - 11, 10, 1))
-    history = statistics.profile(store, "Ann", kind(store)).history
+    history = profile_of(store, "Ann", kind(store)).history
     assert [point.average_of_5 for point in history][3:5] == [None, 33_000]
     assert (history[-1].average_of_5, history[-2].average_of_12, history[-1].average_of_12) == (39_000, None, 36_800)
 
@@ -45,7 +45,7 @@ def test_averages_of_5_and_12_drop_the_best_and_the_worst(store):
 def test_the_heat_map_shows_where_time_is_lost(store):
     for slow in ("F2", "F2", "D4"):
         keep(store, time_run("Ann", 10, 10, 1, slow=slow, muddle=("D1", "E4")))
-    heat = statistics.profile(store, "Ann", kind(store)).heat
+    heat = profile_of(store, "Ann", kind(store)).heat
     assert {slot: it.lost_ms for slot, it in heat.items() if it.lost_ms} == {"F2": 5000}
     assert {slot: it.pajiggles for slot, it in heat.items() if it.pajiggles} == {"E4": 3}
 
@@ -72,7 +72,7 @@ def test_hinted_corrected_handicapped_tapped_and_simulated_runs_are_kept_apart_f
     keep(store, corrected)
     for source in ("tapped", "simulated"):
         keep(store, time_run("Ann", 1, 1, 1), source)
-    assert {each["category"] for each in statistics.kinds(store)} == {
+    assert {each.category for each in statistics.leaderboards(store)} == {
         "clean",
         "hinted",
         "corrected",
@@ -91,26 +91,26 @@ def test_a_suggested_handicap_leaves_each_as_long_to_go_as_the_fastest(store):
 
 def test_a_new_name_shows_in_lists_and_in_stored_games(store):
     game = keep(store, triad_win("Ann", "Bo"))
-    store.roster.rename("ann", "Anna")
+    change(store, "ann", "rename", "Anna")
     assert store.recent(1)[0].result.winners == store.load(game).match().result().winners == ["Anna"]
     with pytest.raises(InputError, match="merge the two"):
-        store.roster.rename("Anna", "BO")
+        change(store, "Anna", "rename", "BO")
 
 
 def test_merged_players_pool_their_runs_and_a_game_between_them_still_opens(store):
     keep(store, time_run("Ann", 10, 20, 1))
     keep(store, time_run("Annie", 20, 12, 1))
     game = keep(store, triad_win("Ann", "Annie"))
-    store.roster.merge("Annie", "Ann")
+    change(store, "Annie", "merge", "Ann")
     assert leaders(store) == [(1, "Ann", 31_000, 2)]
-    assert statistics.profile(store, "Ann", kind(store)).sum_of_best == 23_000
+    assert profile_of(store, "Ann", kind(store)).sum_of_best == 23_000
     assert store.load(game).match().game.players == ["Ann", "Ann (2)"]
 
 
 def test_deleting_a_player_takes_their_own_games_and_leaves_those_of_others(store):
     keep(store, time_run("Ann", 10, 10, 1))
     keep(store, triad_win("Ann", "Bo"))
-    store.roster.delete("Ann")
+    change(store, "Ann", "delete")
     assert [list(game.result.scores) for game in store.recent(9)] == [["Seat 1", "Bo"]]
     assert [player.name for player in store.roster.players(9)] == ["Bo"]
     assert leaders(store, "clean", "triad") == [(1, "Bo", 0, 1)]

@@ -6,10 +6,12 @@ from random import Random
 import pytest
 
 from companion.games.core.setup import players_named
-from companion.records.mending import RunChange, Selection, list_runs, mend
+from companion.records.mending import RunChange
+from companion.records.run_lists import Selection, list_runs
 from companion.records.store import Store
 from companion.service.commands import Choose
 from companion.web.state import replay
+from tests.records import history
 from tests.table.helpers import begin, press, restart, seat
 from tests.table.test_stopwatch import run, run_until
 
@@ -30,7 +32,7 @@ def play(rig, **times_ms):
 
 def change(rig, seat, do, to="", game=None):
     asked = RunChange(game or rig.service.table.saved.id, seat, do, to)
-    rig.service.writer.change(partial(mend, change=asked)).result()
+    rig.service.writer.change(asked).result()
     rig.run_for(300)
     return rig.service.view
 
@@ -80,7 +82,7 @@ def test_after_any_change_the_table_agrees_with_the_records(rig, seed):
         if do in ("rename", "merge"):
             name, other = rng.sample(names, 2) if len(names) > 1 and do == "merge" else (names[0], f"New {step}")
             act = "merge" if other in names else "rename"
-            writer.change_roster(lambda roster, act=act, pair=(name, other): getattr(roster, act)(*pair)).result()
+            writer.change(partial(history.change, name=name, do=act, to=other)).result()
             rig.run_for(300)
         else:
             to = {"correct": f"{rng.randint(5, 9)}.5", "give": rng.choice(["Cy", *names])}.get(do, "")
@@ -90,7 +92,8 @@ def test_after_any_change_the_table_agrees_with_the_records(rig, seed):
         assert [it.name for it in view.players if it.active] == view.result.winners == stored.winners
         assert all(name in view.headline for name in stored.winners)
         runs = writer.ask(lambda store: list_runs(store, Selection()).runs).result()
-        scores = [it.score for it in runs if it.player == pace.player and not it.struck]
+        mine = [it for it in runs if it.name == pace.player.removesuffix(" (2)") and not it.struck]
+        scores = [it.score for it in mine if it.game_id != games[1] or it.seat == 1]
         assert pace.best == min(scores, default=None)
 
 

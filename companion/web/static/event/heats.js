@@ -40,7 +40,7 @@ export function heatState(host, { queued }) {
 
 /** @param {Server.EventLists} lists */
 export const queueChips = ({ queue }) =>
-  queue.map((player) => small(player.name, () => openEntrant(player, true), { "data-queued": player.entrant }));
+  queue.map((player) => small(player.name, () => openEntrant(player, true), { "data-queued": player.number }));
 
 /** @param {Server.HostPage} host @param {Server.PublicHeat} heat */
 function lastHeat(host, heat) {

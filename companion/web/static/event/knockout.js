@@ -32,7 +32,7 @@ async function openDraw() {
   const boxes = candidates.map(({ drawn }, n) =>
     h("input", { type: "checkbox", checked: again ? drawn : n < USUAL_SIZE, onchange: recount }),
   );
-  const chosen = () => candidates.filter((_, n) => boxes[n].checked).map(({ player }) => player.entrant);
+  const chosen = () => candidates.filter((_, n) => boxes[n].checked).map(({ player }) => player.number);
   const first = h("input", { type: "number", min: 0, max: MAX_SIZE, oninput: tickFirst });
 
   function recount() {

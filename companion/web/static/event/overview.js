@@ -1,5 +1,5 @@
 // The event as a whole: opening and closing it, its settings, its links and the earlier ones.
-import { h, plural, select } from "../shared/dom.js";
+import { dayText, h, plural, select } from "../shared/dom.js";
 import { confirmCodeForm } from "../shared/pairing.js";
 import { request } from "../shared/server.js";
 import { bracket } from "./bracket.js";
@@ -20,8 +20,8 @@ const GAMES = { countdown: "Countdown: most pieces", time: "Time: the whole boar
 const WHOLE_BOARD_SECONDS = 600;
 
 /** @param {Server.EventPage} page @param {Server.HostPage} host @param {() => Server.Terms | undefined} terms */
-export function overview({ table, lan, own_phone: ownPhone }, { topics: { event } }, terms) {
-  const hostOne = small(event ? "Host a new event" : "Host an event", () => openTerms("open", terms()), {
+export function overview({ table, lan, pieces, own_phone: ownPhone }, { topics: { event } }, terms) {
+  const hostOne = small(event ? "Host a new event" : "Host an event", () => openTerms("open", pieces, terms()), {
     class: "primary",
   });
   const join = !table.joined && small("Join another host", openJoin);
@@ -40,7 +40,7 @@ export function overview({ table, lan, own_phone: ownPhone }, { topics: { event 
     row(event.open ? beTable : hostOne),
     row(
       small("Spectators' link", () => openLink(lan)),
-      small("Settings", () => openTerms("change", terms())),
+      small("Settings", () => openTerms("change", pieces, terms())),
       exportLinks(event.id),
       event.open
         ? small("Close the event", openClosing)
@@ -52,7 +52,7 @@ export function overview({ table, lan, own_phone: ownPhone }, { topics: { event 
 /** @param {Server.HostPage} host */
 export function earlierCard({ earlier }) {
   const lines = earlier.map(({ id, title, opened_at: openedAt }) => {
-    const day = openedAt && h("small", {}, new Date(openedAt).toLocaleDateString());
+    const day = openedAt && h("small", {}, dayText(openedAt));
     const results = small("Results", () => openEarlier(id), { "aria-label": `Results of ${title}`, "data-event": id });
     return h("li", {}, h("span", {}, h("b", {}, title), day), results);
   });
@@ -94,12 +94,18 @@ async function openEarlier(event) {
   );
 }
 
-/** @param {"open" | "change"} command @param {Server.Terms} terms */
-function openTerms(command, terms = USUAL) {
+/** @param {"open" | "change"} command @param {number} pieces @param {Server.Terms} terms */
+function openTerms(command, pieces, terms = USUAL) {
   const send = sender();
   const title = nameInput({ value: terms.title });
   const seconds = h("input", { type: "number", min: 1, max: 3600, required: true, value: terms.rules.seconds });
-  const goal = h("input", { type: "number", min: 0, max: 1000, required: true, value: terms.rules.goal });
+  const goal = h("input", {
+    type: "number",
+    min: 0,
+    max: pieces,
+    required: true,
+    value: Math.min(terms.rules.goal, pieces),
+  });
   const game = select("Game", GAMES, terms.rules.game, (chosen) => {
     const [from, to] =
       chosen === "time" ? [USUAL.rules.seconds, WHOLE_BOARD_SECONDS] : [WHOLE_BOARD_SECONDS, USUAL.rules.seconds];

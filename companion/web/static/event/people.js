@@ -1,14 +1,16 @@
-// The players and their runs, as the host puts them right.
-import { $, h, show } from "../shared/dom.js";
-import { send } from "./commands.js";
-import { choice, nameInput, offer, row, shortForm, small, soft } from "./forms.js";
+// The players and their runs, as the host puts them right. The records take these changes, as they do at home.
+import { $, h, select, show } from "../shared/dom.js";
+import { request } from "../shared/server.js";
+import { post, send } from "./commands.js";
+import { choice, confirmThen, field, nameInput, offer, row, shortForm, small, soft } from "./forms.js";
 import { kindTag, scoreOf } from "./parts.js";
 
-/** @param {Server.ListedEntrant} player */
-const named = ({ entrant, name, hidden }) => [
+/** @param {Server.Entrant} entrant */
+const named = ({ name, shown, hidden, linked }) => [
   h("b", {}, name),
   " ",
-  hidden && h("span", { class: "tag" }, `hidden as Player ${entrant}`),
+  shown !== name && h("span", { class: "tag" }, `${hidden ? "hidden" : "shown"} as ${shown}`),
+  linked && h("span", { class: "tag" }, "your player"),
 ];
 
 /** @param {Server.EventLists} lists */
@@ -21,51 +23,90 @@ export function drawPeople({ entrants, results }) {
   );
 }
 
-/** Hide never turns into Show, which is in the dialog. @param {Server.ListedEntrant} player */
-function entrantLine(player) {
-  const { entrant, name, hidden } = player;
-  const hide = small("Hide", () => send("hide", { entrant }), { disabled: hidden, "aria-label": `Hide ${name}` });
-  const edit = small("Edit", () => openEntrant(player), { "aria-label": `Edit ${name}` });
-  return h("li", { "data-entrant": entrant }, h("span", {}, named(player)), hide, edit);
+/** Hide never turns into Show, which is in the dialog. @param {Server.Entrant} entrant */
+function entrantLine(entrant) {
+  const { number, name, hidden } = entrant;
+  const hide = small("Hide", () => send("hide", { entrant: number }), {
+    disabled: hidden,
+    "aria-label": `Hide ${name}`,
+  });
+  const edit = small("Edit", () => openEntrant(entrant), { "aria-label": `Edit ${name}` });
+  return h("li", { "data-entrant": number }, h("span", {}, named(entrant)), hide, edit);
 }
+
+/** @param {Server.ListedRun} listed @param {string} action */
+const mend = ({ game_id }, action, to = "") => post("/api/records/runs", { game_id, seat: 0, do: action, to });
 
 /** @param {Server.ListedRun} listed */
 function resultLine(listed) {
-  const { player, run, table, struck, over } = listed;
-  const facts = [scoreOf(run), table, run.heat && `heat ${run.heat}`, struck && "struck out", !over && "withdrawn"];
+  const { player, run, table, struck, over, corrected, admitted, apart } = listed;
+  const changes = [struck && "struck out", corrected && "corrected", admitted && "admitted", !over && "withdrawn"];
+  const facts = [scoreOf(run), table, run.heat && `heat ${run.heat}`, ...changes];
   const words = h("span", {}, named(player), h("small", {}, facts.filter(Boolean).join(", "), " ", kindTag(run)));
-  const edit = small("Edit", () => openResult(listed), { "aria-label": `Edit ${player.name}'s ${scoreOf(run)}` });
-  return h("li", { class: struck || !over ? "struck" : null, "data-result": run.id }, words, edit);
+  const whose = `${player.name}'s ${scoreOf(run)}`;
+  const admit =
+    apart && over && !struck && small("Admit", () => mend(listed, "admit"), { "aria-label": `Admit ${whose}` });
+  const edit = small("Edit", () => openResult(listed), { "aria-label": `Edit ${whose}` });
+  return h("li", { class: struck || !over ? "struck" : null, "data-result": run.id }, words, admit, edit);
 }
 
-/** @param {Server.ListedEntrant} player */
-export function openEntrant({ entrant, name, hidden }, queued = false) {
+/** @param {Server.Entrant} entrant */
+export async function openEntrant({ number, player, name, hidden, linked }, queued = false) {
+  /** @param {object} change */
+  const changePlayer = (change) => post("/api/records/players", { player, ...change });
   const [newName, other] = [nameInput({ value: name }), nameInput({ list: "names" })];
+  const merge = async () => {
+    /** @type {Server.Entrant | null} */
+    const into = await request(`/api/event/entrant?${new URLSearchParams({ name: other.value })}`);
+    return into !== null && changePlayer({ do: "merge", into: into.player });
+  };
+  const gone = linked ? "Their games at home are deleted too." : "Their name is removed everywhere.";
+  const warning = `${gone} Their runs here stay as Player ${number}. This cannot be undone.`;
   offer(
     name,
     row(
       queued
-        ? choice("Take off the queue", () => send("dequeue", { entrant }))
+        ? choice("Take off the queue", () => send("dequeue", { entrant: number }))
         : choice("Put in the queue", () => send("enqueue", { names: [name] })),
-      hidden && choice("Show the name again", () => send("hide", { entrant, hidden: false })),
+      hidden && choice("Show the name again", () => send("hide", { entrant: number, hidden: false })),
+      small("Delete", () => confirmThen(`Delete ${name}`, warning, () => changePlayer({ do: "delete" }))),
     ),
-    shortForm("Name", newName, "Rename", () => send("rename", { entrant, name: newName.value })),
-    shortForm("Is the same person as", other, "Merge", () => send("merge", { entrant, into: other.value })),
+    shortForm("Name", newName, "Rename", () => changePlayer({ do: "rename", name: newName.value })),
+    shortForm("Is the same person as", other, "Merge", merge),
     soft(`Merging gives all of ${name}'s runs to the other player.`),
+    !linked && (await linkForm(name, (into) => changePlayer({ do: "merge", into }))),
   );
 }
 
+/** Offers the household's players, a namesake first. @param {string} name @param {(player: number) => Promise<boolean>} link */
+async function linkForm(name, link) {
+  /** @type {Server.KnownPlayer[]} */
+  const known = (await request("/api/records/players")) ?? [];
+  const household = known.filter((it) => it.event === null);
+  const namesake = household.find((it) => it.name.toLowerCase() === name.toLowerCase());
+  const names = new Map(household.map((it) => [String(it.id), it.name]));
+  const chosen = select("Your player", names, namesake ? String(namesake.id) : null, () => {});
+  const ask = () => {
+    const words = `${name}'s runs here then count towards the bests of ${names.get(chosen.value)}. This cannot be undone.`;
+    confirmThen(`Link ${name}`, words, () => link(Number(chosen.value)));
+  };
+  return names.size > 0 && h("div", { class: "short-form" }, field("Is your player", chosen), small("Link", ask));
+}
+
 /** @param {Server.ListedRun} listed */
-function openResult({ player, run, struck }) {
+function openResult(listed) {
+  const { player, run, struck, corrected, admitted, game } = listed;
   const name = nameInput({ list: "names" });
-  const count = h("input", { type: "number", min: 0, max: 1000, required: true, value: run.pieces });
+  const score = nameInput({ maxlength: 30, inputmode: game === "time" ? "text" : "numeric" });
+  const question = game === "time" ? "What was the right time?" : "How many pieces were really in?";
   offer(
     `${player.name}: ${scoreOf(run)}`,
-    shortForm("Who really played it?", name, "Move it", () => send("move", { result: run.id, name: name.value })),
-    !run.timed &&
-      shortForm("How many pieces were really in?", count, "Change the count", () =>
-        send("recount", { result: run.id, pieces: count.valueAsNumber }),
-      ),
-    row(choice(struck ? "Bring it back" : "Strike it out", () => send("strike", { result: run.id, struck: !struck }))),
+    shortForm("Who really played it?", name, "Move it", () => mend(listed, "give", name.value)),
+    shortForm(question, score, "Correct", () => mend(listed, "correct", score.value)),
+    row(
+      choice(struck ? "Bring it back" : "Strike it out", () => mend(listed, struck ? "restore" : "strike")),
+      corrected && choice("Take the correction back", () => mend(listed, "correct")),
+      admitted && choice("Rank it apart again", () => mend(listed, "set apart")),
+    ),
   );
 }

@@ -1,5 +1,5 @@
 // What a table's own page shows of an event. It asks the companion only while there is one.
-import { ask, field, nameInput, row, small, soft } from "../event/forms.js";
+import { ask, choice, field, nameInput, offer, row, shortForm, small, soft } from "../event/forms.js";
 import { challengeText, look, scoreOf, tableNotes } from "../event/parts.js";
 import { gesture, live } from "../shared/connection.js";
 import { $, h, plural, show } from "../shared/dom.js";
@@ -10,6 +10,7 @@ const POLL_MS = 500;
 const GONE = 410;
 let following = false;
 let lastGame = "";
+let lastQuestion = "";
 let [asked, answered] = [0, 0];
 
 /** Joining an event sets up its game, so a change of game is the time to look. */
@@ -32,6 +33,7 @@ async function refresh() {
   const { table } = reply.value;
   $("event-strip").hidden = !(table?.title || table?.joined || table?.phone);
   if (table) draw(table);
+  if (table?.name_in_use && !$("dialog").hasAttribute("open") && table.activity !== "playing") askOnce(table);
   return table !== null;
 }
 
@@ -55,6 +57,7 @@ function draw(table) {
     h("b", { class: "who", "data-ticket": table.ticket }, takingPart ? table.player : (table.title ?? table.label)),
     row(
       takingPart && table.may_sign && small(signing, () => askName(table)),
+      table.name_in_use && small("Is that you?", () => askIfAgain(table)),
       result && small("Next player", () => send("next", { result: result.id }), { "data-result": result.id }),
       uncleared && small("Clear the board", () => gesture("arrange")),
       table.title && !table.phone && activity === "away" && small("Take part", () => send("sitout", { out: false })),
@@ -92,4 +95,25 @@ function askName({ ticket, result, activity }) {
     soft("Everyone at the event can see it. Use the same one each time, and your best run counts."),
   );
   name.focus();
+}
+
+/** @param {Server.EventTablePage} table */
+function askOnce(table) {
+  const question = `${table.ticket} ${table.name_in_use}`;
+  if (question !== lastQuestion) askIfAgain(table);
+  lastQuestion = question;
+}
+
+/** Until this is answered, the player counts as somebody new. @param {Server.EventTablePage} table */
+function askIfAgain({ ticket, name_in_use: used }) {
+  const name = used ?? "";
+  const other = nameInput({ value: `${name} ` });
+  const asAnother = () =>
+    send("sign", { name: other.value, ticket, again: other.value.trim() === name ? false : null });
+  offer(
+    "This name is in use",
+    h("p", {}, `There is already a player called ${name} here. Is that you?`),
+    row(choice("Yes, that is me", () => send("sign", { name, ticket, again: true }))),
+    shortForm("If not, add a letter to your name", other, "I am somebody else", asAnother),
+  );
 }

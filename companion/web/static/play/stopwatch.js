@@ -1,8 +1,8 @@
 // What takes the board's place on a stopwatch: who is playing and their best, the stops, and the numbers to count with.
 import { clock, command, live } from "../shared/connection.js";
-import { $, button, h, scoreText, show } from "../shared/dom.js";
+import { $, button, h, show } from "../shared/dom.js";
 import { followsPress, spendPress } from "../shared/presses.js";
-import { currentGame, isOwnTable, onStopwatch } from "./games.js";
+import { isOwnTable, onStopwatch } from "./games.js";
 import { addStop, stopOfAll, stopsOnTheirWay } from "./stops.js";
 import { clockText, readClock } from "./timer.js";
 
@@ -69,9 +69,9 @@ function padFor(name) {
 }
 
 function drawRunner() {
-  const { view, pace, known_players: known } = live.state;
+  const { view, known_players: known } = live.state;
   const idle = onStopwatch() && view.phase !== "playing";
-  const [{ name, score }] = view.players;
+  const [{ name }] = view.players;
   $("runner-card").hidden = !(idle && view.players.length === 1 && isOwnTable && $("event-strip").hidden);
   if (name !== nameShown && document.activeElement !== nameField) nameField.value = name === "Player" ? "" : name;
   nameShown = name;
@@ -80,10 +80,6 @@ function drawRunner() {
     $("other-runners"),
     others.map((player) => button(player.name, () => startAs(player.name, false), { class: "small" })),
   );
-  const first = pace?.best === null && view.result.finished && !view.result.marks.length;
-  const best = pace?.record || first ? score : pace?.best;
-  $("best").hidden = !idle || best == null || !$("event-strip").hidden;
-  show($("best"), h("small", {}, `${pace?.player}'s best`), h("b", {}, scoreText(currentGame().name, best)));
 }
 
 $("whole-screen").addEventListener("pointerdown", (event) => stop(event, null));

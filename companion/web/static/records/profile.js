@@ -1,24 +1,24 @@
 // One player's figures, progress and heat map.
 import { BoardDrawing } from "../shared/board.js";
-import { $, h, isTimed, plural, scoreText, show, spokenTime, svg } from "../shared/dom.js";
+import { $, dayText, h, isTimed, plural, scoreText, show, spokenTime, svg } from "../shared/dom.js";
 import { Shapes } from "../shared/shapes.js";
-import { dateText } from "./runs.js";
 
 /** @param {string} title @param {import("../shared/dom.js").Child[]} children */
 const card = (title, ...children) => h("section", { class: "card" }, h("h3", {}, title), children);
 
-/** @param {string} name @param {string} game @param {import("./types.js").ProfileAnswer | null} answer @param {() => Node} runs */
-export function drawProfile(name, game, answer, runs) {
-  if (!answer?.profile.best) return show($("profile"));
-  const { profile, board, split_names: splitNames } = answer;
+/** @param {string} game @param {import("./types.js").ProfileAnswer | null} answer @param {() => Node} runs */
+export function drawProfile(game, answer, runs) {
+  if (!answer?.profile.attempts) return show($("profile"));
+  const { name, profile, board, split_names: splitNames } = answer;
   const best = answer.profile.best;
   const latest = profile.history[profile.history.length - 1];
   const finished = profile.history.flatMap((run) => (run.score === null ? [] : [{ ...run, score: run.score }]));
   const tiles = {
-    Best: scoreText(game, best.score),
+    Best: best && scoreText(game, best.score),
+    Wins: profile.wins > 0 && profile.wins,
     "Sum of best": game === "time" && profile.sum_of_best !== null && scoreText(game, profile.sum_of_best),
-    "Average of 5": scoreText(game, latest.average_of_5),
-    "Average of 12": scoreText(game, latest.average_of_12),
+    "Average of 5": best && scoreText(game, latest.average_of_5),
+    "Average of 12": best && scoreText(game, latest.average_of_12),
     Finished: `${profile.finished} of ${profile.attempts}`,
     "Pajiggles a game": answer.sees_pieces && (profile.pajiggles / profile.attempts).toFixed(1),
   };
@@ -34,7 +34,7 @@ export function drawProfile(name, game, answer, runs) {
       h("section", { class: "card" }, h("h2", {}, name), figures),
       finished.length > 1 &&
         card("Progress", chart(game, finished), h("small", {}, "● each game   ── average of 5   ╌╌ average of 12")),
-      best.splits.length > 0 && card("Splits", splitTable(best, splitNames)),
+      best && best.splits.length > 0 && card("Splits", splitTable(best, splitNames)),
     ),
     h(
       "div",
@@ -84,7 +84,7 @@ function chart(game, history) {
   const tick = (score) =>
     isTimed(game) ? `${Math.floor(score / 60000)}:${String((score / 1000) % 60).padStart(2, "0")}` : score;
   /** @param {import("./types.js").Point} run */
-  const date = (run) => dateText(1000 * run.played_at);
+  const date = (run) => dayText(run.played_at);
   /** @param {"average_of_5" | "average_of_12"} key @param {string} kind */
   const trend = (key, kind) => {
     const points = history.flatMap(({ [key]: average }, index) =>

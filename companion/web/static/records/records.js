@@ -1,5 +1,5 @@
 // The leaderboards. What is shown is in the address, so a television can be pointed at it.
-import { $, button, h, isTimed, scoreText, scoreUnits, select, show } from "../shared/dom.js";
+import { $, button, h, isTimed, plural, scoreText, scoreUnits, select, show, spokenTime } from "../shared/dom.js";
 import { request } from "../shared/server.js";
 import { openTyping } from "./adding.js";
 import { openImport } from "./importing.js";
@@ -18,7 +18,9 @@ const chosen = new URLSearchParams(location.search);
 const television = chosen.has("tv");
 /** @type {import("./types.js").Page} */
 const page = { games: {}, reload: () => load(), showRun };
-let shown = { game: "time", player: "" };
+let shown = { game: "time", player: "", event: "" };
+/** The run whose leaderboard is to be shown next. @type {import("./types.js").Run | undefined} */
+let wanted;
 
 /** @param {string} period */
 function startOf(period) {
@@ -37,14 +39,12 @@ function choose(name, value) {
 
 /** @param {string} gameId */
 async function showRun(gameId) {
-  const run = (await fetchRuns({ game_id: gameId }))?.runs[0];
-  if (run) chosen.set("player", run.player);
-  if (run?.kind) chosen.set("kind", String(run.kind));
+  wanted = (await fetchRuns({ game_id: gameId }))?.runs[0];
+  if (wanted) chosen.set("player", String(wanted.player));
   await load();
 }
 
 async function load() {
-  history.replaceState(null, "", `?${chosen}`);
   /** @type {import("./types.js").Catalogue | null} */
   const catalogue = await request("/api/records/kinds");
   if (!catalogue) return;
@@ -52,7 +52,14 @@ async function load() {
   page.games = games;
   for (const [name, { unit }] of Object.entries(games)) scoreUnits.set(name, unit);
   $("mode").hidden = !simulated;
-  const kind = kinds.find(({ id }) => String(id) === chosen.get("kind")) ?? kinds[0];
+  const holdsWanted = kinds.filter(({ id, event }) =>
+    wanted?.event ? event === wanted.event : id === `${wanted?.kind}`,
+  );
+  const itsOwn = holdsWanted.find(({ category }) => category === wanted?.category) ?? holdsWanted[0];
+  if (itsOwn) chosen.set("kind", itsOwn.id);
+  wanted = undefined;
+  history.replaceState(null, "", `?${chosen}`);
+  const kind = kinds.find(({ id }) => id === chosen.get("kind")) ?? kinds[0];
   if (!kind) {
     show($("filters"));
     show(
@@ -61,62 +68,69 @@ async function load() {
     );
     return show($("profile"));
   }
-  const period = chosen.get("period") ?? "all";
+  const period = (!kind.event && chosen.get("period")) || "all";
   /** @param {Kind} kind */
-  const title = ({ game, variant, category, board }) =>
-    [games[game].title, variant, category, board].filter(Boolean).join(" · ");
+  const title = ({ title, game, variant, category, board }) =>
+    [title, games[game].title, variant, category, board].filter(Boolean).join(" · ");
   show(
     $("filters"),
-    select(
-      "Game, category and board",
-      new Map(kinds.map((each) => [String(each.id), title(each)])),
-      String(kind.id),
-      (id) => choose("kind", id),
+    select("Game, category and board", new Map(kinds.map((each) => [each.id, title(each)])), kind.id, (id) =>
+      choose("kind", id),
     ),
-    select("Period", PERIODS, period, (value) => choose("period", value)),
+    !kind.event && select("Period", PERIODS, period, (value) => choose("period", value)),
     h(
       "a",
-      { class: "button small", href: `?${new URLSearchParams({ tv: "1", kind: String(kind.id), period })}` },
+      { class: "button small", href: `?${new URLSearchParams({ tv: "1", kind: kind.id, period })}` },
       "Television view",
     ),
   );
+  const board = new URLSearchParams({ board: kind.id, since: String(startOf(period)) });
   /** @type {Leader[]} */
-  const leaders = (await request(`/api/records/leaderboard?kind=${kind.id}&since=${startOf(period)}`)) ?? [];
+  const leaders = (await request(`/api/records/leaderboard?${board}`)) ?? [];
   // Someone who is missing from a whole list has no runs of this kind.
-  const player =
-    leaders.find(({ name }) => name === chosen.get("player"))?.name ??
-    (period === "all" && leaders.length < LISTED_LEADERS ? null : chosen.get("player")) ??
-    leaders[0]?.name ??
-    "";
+  const isWhole = kind.event || (period === "all" && leaders.length < LISTED_LEADERS);
+  const asked = Number(chosen.get("player"));
+  const leader = leaders.find((it) => it.player === asked) ?? (isWhole || !asked ? leaders[0] : undefined);
+  const player = leader?.player ?? (isWhole ? 0 : asked);
   drawLeaders(kind, games[kind.game], period, leaders, player);
   if (television) return;
-  shown = { game: kind.game, player };
-  const whose = { kind: String(kind.id), player };
+  const whose = { kind: String(leader?.kind ?? kind.id), player: String(player) };
+  /** @type {import("./types.js").ProfileAnswer | null} */
   const answer = player ? await request(`/api/records/profile?${new URLSearchParams(whose)}`) : null;
-  drawProfile(player, kind.game, answer, () => runList(page, whose, { latest: "Latest first", best: "Best first" }));
+  shown = { game: kind.game, player: (!kind.event && answer?.name) || "", event: kind.event ?? "" };
+  drawProfile(kind.game, answer, () => runList(page, whose, { latest: "Latest first", best: "Best first" }));
 }
 
-/** @param {Kind} kind @param {import("./types.js").GameFacts} game @param {string} period @param {Leader[]} leaders @param {string} player */
-function drawLeaders(kind, game, period, leaders, player) {
-  /** @param {string} name */
-  const link = (name) =>
+/** @param {string} game @param {Leader} leader */
+function bestText(game, { best, race_ms: raceMs, pieces }) {
+  if (raceMs !== null) return spokenTime(raceMs);
+  return best === null && pieces !== null ? plural(pieces, "piece") : scoreText(game, best);
+}
+
+/** @param {Kind} kind @param {import("./types.js").GameFacts} game @param {string} period @param {Leader[]} leaders @param {number} shownPlayer */
+function drawLeaders(kind, game, period, leaders, shownPlayer) {
+  /** @param {Leader} leader */
+  const link = ({ player, name }) =>
     h(
       "a",
       {
         href: "#profile",
-        onclick: () => choose("player", name),
-        "aria-current": name === player && !television ? "true" : null,
+        onclick: () => choose("player", String(player)),
+        "aria-current": player === shownPlayer && !television ? "true" : null,
       },
       name,
     );
-  const headings = ["", "Player", ...(game.solo ? [] : ["Wins"]), "Best", "Games"];
+  const isRace = leaders.some((leader) => leader.race_ms !== null);
+  const headings = ["", "Player", ...(game.solo ? [] : ["Wins"]), isRace ? "Quickest win" : "Best", "Games"];
   show(
     $("leaders"),
-    h("h2", {}, `${game.title} · ${PERIODS[period] ?? PERIODS.all}`),
+    h("h2", {}, `${game.title} · ${kind.title ?? PERIODS[period] ?? PERIODS.all}`),
     h(
       "p",
       { class: "soft" },
-      [kind.category, kind.variant, kind.board, !isTimed(kind.game) && game.unit].filter(Boolean).join(" · "),
+      [kind.category, kind.variant, kind.board, !isTimed(kind.game) && !isRace && game.unit]
+        .filter(Boolean)
+        .join(" · "),
     ),
     leaders.length === 0
       ? h("p", {}, "Nobody has played in this period.")
@@ -130,15 +144,15 @@ function drawLeaders(kind, game, period, leaders, player) {
               h("th", { class: name === "Player" ? "text" : null }, name || h("span", { class: "unseen" }, "Rank")),
             ),
           ),
-          leaders.map(({ rank, name, colour, best, games, wins }) =>
+          leaders.map((leader) =>
             h(
               "tr",
               {},
-              h("td", {}, h("span", { class: "badge", "--colour": colour }, rank)),
-              h("td", { class: "text" }, link(name)),
-              !game.solo && h("td", {}, wins),
-              h("td", {}, scoreText(kind.game, best)),
-              h("td", {}, games),
+              h("td", {}, h("span", { class: "badge", "--colour": leader.colour }, leader.rank)),
+              h("td", { class: "text" }, link(leader)),
+              !game.solo && h("td", {}, leader.wins),
+              h("td", {}, bestText(kind.game, leader)),
+              h("td", {}, leader.games),
             ),
           ),
         ),
@@ -161,7 +175,7 @@ chosen.delete("game");
     button("Type a time in", () => openTyping(page, shown.game, shown.player), { class: "small" }),
     button("Import", () => openImport(page), { class: "small" }),
     h("a", { class: "button small", href: "/film" }, "Time a filmed run"),
-    button("All runs", () => openAllRuns(page), { class: "small" }),
+    button("All runs", () => openAllRuns(page, shown.event), { class: "small" }),
   );
   if (linkedGame) openGame(page, linkedGame);
 });

@@ -1,22 +1,21 @@
 // Renaming, merging and deleting players, and taking the records away.
 
 import { button, h, openDialog, select, show } from "../shared/dom.js";
-import { request } from "../shared/server.js";
+import { download, request } from "../shared/server.js";
 
 /** @typedef {import("./types.js").Player} Player */
 
 /** @returns {Promise<Player[]>} */
 const players = async (containing = "") =>
-  (await request(`/api/records/players?${new URLSearchParams({ player: containing })}`)) ?? [];
-/** @param {Player[]} list */
-const byName = (list) => new Map(list.map(({ name }) => [name, name]));
+  (await request(`/api/records/players?${new URLSearchParams({ name: containing })}`)) ?? [];
+const household = async () => (await players()).filter((player) => player.event === null);
 
 let nameLists = 0;
 
 /** A field for any name, and the list of known ones that it suggests. @param {string} label @returns {[HTMLInputElement, HTMLElement]} */
 export function nameField(label) {
   const names = h("datalist", { id: `names-${++nameLists}` });
-  players().then((known) =>
+  household().then((known) =>
     show(
       names,
       known.map(({ name }) => h("option", { value: name })),
@@ -36,8 +35,13 @@ export function openPlayers(onChange) {
         h(
           "li",
           { class: "row" },
-          h("span", {}, h("b", {}, player.name), player.members && h("small", {}, ` ${player.members.join(", ")}`)),
-          button("Change", () => openPlayer(player.name, onChange), {
+          h(
+            "span",
+            {},
+            h("b", {}, player.name),
+            h("small", {}, ` ${player.event === null ? player.members.join(", ") : `guest at ${player.event}`}`),
+          ),
+          button("Change", () => openPlayer(player, onChange), {
             class: "small",
             "aria-label": `Change ${player.name}`,
           }),
@@ -50,18 +54,20 @@ export function openPlayers(onChange) {
   fill();
 }
 
-/** @param {string} name @param {() => unknown} onChange */
-async function openPlayer(name, onChange) {
-  const others = (await players()).filter((player) => player.name !== name);
+/** @param {Player} player @param {() => unknown} onChange */
+async function openPlayer({ id, name, event }, onChange) {
+  const others = (await players()).filter((it) => it.id !== id && (it.event === null || it.event === event));
+  const choices = new Map(others.map((it) => [String(it.id), it.event === null ? it.name : `${it.name} (guest)`]));
   const newName = h("input", { type: "text", value: name, maxlength: 60, "aria-label": "New name" });
-  const target = select("The player to merge into", byName(others), null, () => {});
-  /** @param {string} label @param {string} action @param {{ value: string } | null} to @param {() => string} [warning] */
-  const change = (label, action, to, warning) =>
+  const target = select("The player to merge into", choices, null, () => {});
+  /** @param {string} label @param {string} action @param {() => string} [warning] */
+  const change = (label, action, warning) =>
     button(
       label,
       async () => {
         if (warning && !confirm(warning())) return;
-        if (!(await request("/api/records/players", { do: action, name, to: to?.value }))) return;
+        const wanted = { do: action, player: id, name: newName.value, into: Number(target.value) };
+        if (!(await request("/api/records/players", wanted))) return;
         onChange();
         openPlayers(onChange);
       },
@@ -69,7 +75,7 @@ async function openPlayer(name, onChange) {
     );
   show(
     openDialog(name),
-    h("div", { class: "row" }, newName, change("Rename", "rename", newName)),
+    h("div", { class: "row" }, newName, change("Rename", "rename")),
     others.length > 0 &&
       h(
         "div",
@@ -79,14 +85,18 @@ async function openPlayer(name, onChange) {
         change(
           "Merge",
           "merge",
-          target,
-          () => `Give all of ${name}'s games to ${target.value}? This cannot be undone.`,
+          () => `Give all of ${name}'s games to ${choices.get(target.value)}? This cannot be undone.`,
         ),
       ),
     h(
       "div",
       { class: "row" },
-      change("Delete", "delete", null, () => `Delete ${name} and the games they played alone? This cannot be undone.`),
+      change(
+        "Delete",
+        "delete",
+        () =>
+          `Delete ${name} and the games they played alone? Their runs at events stay under a number. This cannot be undone.`,
+      ),
     ),
   );
 }
@@ -95,15 +105,19 @@ export async function openExports() {
   /** @param {string} label @param {string} href */
   const link = (label, href) => h("a", { class: "button small", href, download: true }, label);
   const links = h("div", { class: "row" });
-  /** @param {string} player */
-  const fill = (player) =>
-    show(
-      links,
-      [["CSV", "csv"], ["JSON", "json"], ...(player ? [["LiveSplit", "lss"]] : [])].map(([label, format]) =>
-        link(label, `/api/records/export?${new URLSearchParams({ format, player })}`),
-      ),
-    );
-  const whose = select("Whose runs", new Map([["", "Everyone"], ...byName(await players())]), "", fill);
+  /** @param {string} who */
+  const fill = (who) => {
+    const wanted = { name: who.slice(1), guests: String(who === "+") };
+    /** @param {string[]} choice */
+    const save = ([label, format]) => {
+      const path = `/api/records/export?${new URLSearchParams({ format, ...wanted })}`;
+      return button(label, () => download(path, `pajaggle.${format}`), { class: "small" });
+    };
+    show(links, [["CSV", "csv"], ["JSON", "json"], ...(wanted.name ? [["LiveSplit", "lss"]] : [])].map(save));
+  };
+  const everyone = { "": "Everyone", "+": "Everyone, and the guests of events" };
+  const names = Object.fromEntries((await household()).map(({ name }) => [`=${name}`, name]));
+  const whose = select("Whose runs", { ...everyone, ...names }, "", fill);
   openDialog("Export").append(
     h("label", { class: "row" }, "Runs of", whose),
     links,

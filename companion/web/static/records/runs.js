@@ -1,5 +1,16 @@
 // Lists of stored runs, and the dialog that mends one game's.
-import { button, doubtText, h, isTimed, openDialog, scoreText, select, show } from "../shared/dom.js";
+import {
+  button,
+  dayText,
+  doubtText,
+  h,
+  isTimed,
+  openDialog,
+  scoreText,
+  select,
+  show,
+  spokenTime,
+} from "../shared/dom.js";
 import { noteCommand } from "../shared/presses.js";
 import { request } from "../shared/server.js";
 import { nameField } from "./roster.js";
@@ -10,17 +21,19 @@ import { nameField } from "./roster.js";
 /** @param {Record<string, string>} wanted @returns {Promise<import("./types.js").RunList | null>} */
 export const fetchRuns = (wanted) => request(`/api/records/runs?${new URLSearchParams(wanted)}`);
 
-/** @param {string | number} time */
-export const dateText = (time) =>
-  new Date(time).toLocaleDateString([], { year: "numeric", month: "short", day: "numeric" });
-
 /** @param {string} game @param {number | null} score */
 const resultText = (game, score) =>
   score === null ? (isTimed(game) ? "Given up" : "No score") : scoreText(game, score);
 
 /** @param {Run} run */
+function outcome(run) {
+  if (run.race === "lost") return "Lost";
+  return run.race_ms === null ? resultText(run.game, run.score) : `Won in ${spokenTime(run.race_ms)}`;
+}
+
+/** @param {Run} run */
 const result = (run) => [
-  h(run.struck ? "s" : "b", {}, resultText(run.game, run.score)),
+  h(run.struck ? "s" : "b", {}, outcome(run)),
   run.doubt_ms > 0 && h("small", {}, " ", doubtText(run)),
 ];
 
@@ -32,9 +45,9 @@ export function runList(page, wanted, orders) {
   const [list, foot] = [h("ul", { class: "roster runs" }), h("div", {})];
   /** @param {Run} run */
   const row = (run) => {
-    const whose = wanted.player ? [] : [run.player, page.games[run.game].title, run.category];
-    const facts = [...whose, dateText(run.played_at), run.struck && "struck out"].filter(Boolean).join(" · ");
-    const label = `Mend ${run.player}'s ${resultText(run.game, run.score)}`;
+    const whose = wanted.player ? [] : [run.name, page.games[run.game].title, run.category];
+    const facts = [...whose, dayText(run.played_at), run.struck && "struck out"].filter(Boolean).join(" · ");
+    const label = `Mend ${run.name}'s ${outcome(run)}`;
     return h(
       "li",
       { class: "row" },
@@ -57,9 +70,11 @@ export function runList(page, wanted, orders) {
   return h("div", { class: "stack" }, h("div", {}, choice), list, foot);
 }
 
-/** @param {Page} page */
-export function openAllRuns(page) {
-  openDialog("All runs").append(runList(page, {}, { latest: "Last added first", struck: "Struck out" }));
+/** The household's runs, or those of one event. @param {Page} page @param {string} event */
+export function openAllRuns(page, event) {
+  openDialog(event ? "All runs of this event" : "All runs").append(
+    runList(page, { event }, { latest: "Last added first", struck: "Struck out" }),
+  );
 }
 
 /** @param {Page} page @param {string} gameId */
@@ -67,7 +82,7 @@ export async function openGame(page, gameId) {
   const answer = await fetchRuns({ game_id: gameId });
   if (!answer) return;
   const [first] = answer.runs;
-  const body = openDialog(first ? `${page.games[first.game].title}, ${dateText(first.played_at)}` : "This game");
+  const body = openDialog(first ? `${page.games[first.game].title}, ${dayText(first.played_at)}` : "This game");
   if (first) body.append(...answer.runs.map((run) => mendingCard(page, run)));
   else show(body, h("p", {}, "It has no stored runs. A game's runs are stored when it ends."));
 }
@@ -94,11 +109,11 @@ function mendingCard(page, run) {
   const score = scoreField(isTimed(run.game) ? "The right time" : "The right score");
   return h(
     "section",
-    { class: "card stack", "aria-label": `${run.player}'s run` },
+    { class: "card stack", "aria-label": `${run.name}'s run` },
     h(
       "p",
       {},
-      h("b", {}, run.player),
+      h("b", {}, run.name),
       " ",
       result(run),
       " ",
@@ -113,7 +128,7 @@ function mendingCard(page, run) {
       run.corrected &&
         button(`Back to ${resultText(run.game, run.original_score)}`, () => change("correct"), { class: "small" }),
     ),
-    form(score, "Correct", "correct"),
+    !run.race && form(score, "Correct", "correct"),
     form(name, "Give", "give", names),
   );
 }

@@ -22,6 +22,12 @@ declare namespace Server {
     colour: string | null;
     earlier: Move[];
   }
+  interface Best {
+    score: number;
+    finds: Find[];
+    splits: number[];
+    segments: number[];
+  }
   interface Board {
     format: number;
     name: string;
@@ -123,7 +129,7 @@ declare namespace Server {
     text: string;
   }
   interface DrawCandidate {
-    player: ListedEntrant;
+    player: Entrant;
     drawn: boolean;
   }
   interface EarlierEvent {
@@ -131,11 +137,20 @@ declare namespace Server {
     title: string;
     opened_at: string;
   }
+  interface Entrant {
+    number: number;
+    player: number;
+    name: string;
+    shown: string;
+    hidden: boolean;
+    linked: boolean;
+    deleted: boolean;
+  }
   interface EventLists {
     terms: Terms;
-    queue: ListedEntrant[];
+    queue: Entrant[];
     queued: number;
-    entrants: ListedEntrant[];
+    entrants: Entrant[];
     results: ListedRun[];
   }
   interface EventPage {
@@ -143,6 +158,7 @@ declare namespace Server {
     host: HostPage | null;
     lan: boolean;
     own_phone: string | null;
+    pieces: number;
   }
   interface EventStrip {
     table: EventTablePage | null;
@@ -157,6 +173,7 @@ declare namespace Server {
     player: string;
     ticket: number;
     may_sign: boolean;
+    name_in_use: string | null;
     heat: string | null;
     called: boolean;
     held: string | null;
@@ -194,6 +211,12 @@ declare namespace Server {
     t_ms: number;
     place: string;
     counts: boolean;
+  }
+  interface Find {
+    slot: string;
+    clock_ms: number;
+    search_ms: number;
+    tried: string[];
   }
   interface Finding {
     kind: string;
@@ -274,6 +297,33 @@ declare namespace Server {
     choices: Record<string, string>;
     limits: [number, number];
   }
+  interface KnownPlayer {
+    id: number;
+    name: string;
+    members: string[];
+    event: string | null;
+  }
+  interface Leader {
+    rank: number;
+    player: number;
+    kind: number;
+    name: string;
+    colour: string;
+    best: number | null;
+    race_ms: number | null;
+    games: number;
+    wins: number;
+    pieces: number | null;
+  }
+  interface Leaderboard {
+    id: string;
+    game: string;
+    variant: string;
+    category: string;
+    board: string;
+    event: string | null;
+    title: string | null;
+  }
   interface LedPlaces {
     sockets: [number, number][];
     frame: [number, number][];
@@ -304,17 +354,17 @@ declare namespace Server {
     connected: boolean;
     asking: boolean;
   }
-  interface ListedEntrant {
-    entrant: number;
-    name: string;
-    hidden: boolean;
-  }
   interface ListedRun {
-    player: ListedEntrant;
+    player: Entrant;
     run: PublicRun;
+    game_id: string;
+    game: string;
     table: string;
     struck: boolean;
     over: boolean;
+    corrected: boolean;
+    apart: boolean;
+    admitted: boolean;
   }
   interface MagnetCircle {
     count: number;
@@ -324,6 +374,24 @@ declare namespace Server {
     name: string;
     summary: string;
     doubts: string[];
+  }
+  interface MendableRun {
+    game_id: string;
+    seat: number;
+    kind: number | null;
+    played_at: string;
+    player: number;
+    name: string;
+    event: string | null;
+    game: string;
+    category: string;
+    score: number | null;
+    original_score: number | null;
+    race: "lost" | "won" | null;
+    race_ms: number | null;
+    corrected: boolean;
+    struck: boolean;
+    doubt_ms: number;
   }
   interface Move {
     t_ms: number;
@@ -415,6 +483,10 @@ declare namespace Server {
     owner: string | null;
     known: boolean;
   }
+  interface PieceTrouble {
+    lost_ms: number;
+    pajiggles: number;
+  }
   interface Player {
     name: string;
     colour: string;
@@ -433,6 +505,13 @@ declare namespace Server {
     board: number | null;
     pile: string[] | null;
   }
+  interface Point {
+    played_at: string;
+    score: number | null;
+    pajiggles: number;
+    average_of_5: number | null;
+    average_of_12: number | null;
+  }
   interface PongMessage {
     type: "pong";
     sent_ms: number;
@@ -447,6 +526,16 @@ declare namespace Server {
   interface Problem {
     code: "missing" | "reading" | "uncalibrated" | "unseen";
     text: string;
+  }
+  interface Profile {
+    attempts: number;
+    finished: number;
+    wins: number;
+    pajiggles: number;
+    best: Best | null;
+    sum_of_best: number | null;
+    history: Point[];
+    heat: Record<string, PieceTrouble>;
   }
   interface Prompt {
     text: string;
@@ -575,6 +664,10 @@ declare namespace Server {
     game: "countdown" | "time";
     seconds: number;
     goal: number;
+  }
+  interface RunList {
+    runs: MendableRun[];
+    more: boolean;
   }
   interface RunOnShow {
     id: string;
@@ -817,7 +910,7 @@ declare namespace Server {
     dismiss: { seen?: Seen | null };
   }
   interface EventCommands {
-    sign: { name: string; ticket: number; seen?: SeenEvent | null };
+    sign: { name: string; ticket: number; again?: boolean | null; seen?: SeenEvent | null };
     next: { result: string; seen?: SeenEvent | null };
     sitout: { out: boolean; seen?: SeenEvent | null };
     dismiss: { table: number; seen?: SeenEvent | null };
@@ -828,11 +921,6 @@ declare namespace Server {
     enqueue: { names: string[]; seen?: SeenEvent | null };
     dequeue: { entrant: number; seen?: SeenEvent | null };
     hide: { entrant: number; hidden?: boolean; seen?: SeenEvent | null };
-    rename: { entrant: number; name: string; seen?: SeenEvent | null };
-    merge: { entrant: number; into: string; seen?: SeenEvent | null };
-    strike: { result: string; struck?: boolean; seen?: SeenEvent | null };
-    recount: { result: string; pieces: number; seen?: SeenEvent | null };
-    move: { result: string; name: string; seen?: SeenEvent | null };
     call: { who: "anyone" | "knockout" | "queue"; seen?: SeenEvent | null };
     start: { anyway?: boolean; seen?: SeenEvent | null };
     end: { seen?: SeenEvent | null };

@@ -31,3 +31,11 @@ export async function request(path, body) {
   if (words) toast(words);
   return reply.ok ? reply.value : null;
 }
+
+/** Save an answer as a file, or tell the user why there is none. @param {string} path @param {string} name */
+export async function download(path, name) {
+  const reply = await call(path);
+  if (!reply.ok) return toast(reply.error);
+  const file = reply.value instanceof Blob ? reply.value : new Blob([JSON.stringify(reply.value)]);
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+}

@@ -1,0 +1,190 @@
+"""One event's runs and leaderboards. They are ordinary runs, each with an entry that says where it was played."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from companion.games.core.setup import players_named
+from companion.games.core.view import Result
+from companion.records.documents import BOARD_NAMES
+from companion.records.games import GameRow, Games
+from companion.records.guests import Guests
+from companion.records.record import CHALLENGER, Summary, epoch_ms
+from companion.records.reports import Outcome, RunReport, decode_report, signature
+from companion.records.roster import name_key
+from companion.records.runs import ANY_BOARD, PlayerRun, RunKind, places, plainness
+from companion.records.schema import stamp, to_json
+from companion.records.seats import Seat, with_changes
+from companion.records.tables import ticket_name
+
+MIXED = "all kinds together"
+
+
+class EventRun(NamedTuple):
+    """A run at an event, as it stands now."""
+
+    game_id: str
+    table: int
+    signature: int  # of the name that the table last gave for it
+    report: RunReport
+    seat: Seat
+    run: PlayerRun
+
+    @property
+    def key(self) -> str:
+        return f"{self.table}-{self.report.id}"
+
+    @property
+    def player(self) -> int:
+        return self.seat.player or 0
+
+    @property
+    def counts(self) -> bool:
+        return self.report.over and not self.seat.struck
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.report.outcome(self.seat.score)
+
+
+class LeaderboardKind(NamedTuple):
+    """What the runs on one of an event's leaderboards have in common."""
+
+    game: str
+    seconds: int
+    layout: str
+    category: str
+
+
+class Place(NamedTuple):
+    """A player's place on a leaderboard, and the game that earned it."""
+
+    place: int
+    game: int
+
+
+class EventRuns:
+    """Reads and adds one event's runs. The leaderboards are worked out once, so make a new one after a change."""
+
+    def __init__(self, games: Games, event: str) -> None:
+        self._games, self.event, self.guests = games, event, Guests(games.db, event)
+        self._rankings: dict[LeaderboardKind, dict[int, Place]] = {}
+
+    def count(self, condition: str = "1", *values: object) -> int:
+        query = f"SELECT count(*) FROM entries WHERE event = ? AND {condition}"
+        return int(self._games.db.execute(query, (self.event, *values)).fetchone()[0])
+
+    def where(self, condition: str = "1", *values: object, order: str = "entries.id") -> list[EventRun]:
+        rows = self._games.db.execute(
+            "SELECT games.id, entries.station, signature, report, seats.* FROM entries JOIN seats USING (game) "
+            f"JOIN games ON game = number WHERE +entries.event = ? AND {condition} ORDER BY {order}",
+            (self.event, *values),
+        )
+        runs = []
+        for game_id, table, signed, text, *columns in rows.fetchall():
+            report, seat = decode_report(text), Seat._make(columns)
+            runs.append(EventRun(game_id, table, signed, report, seat, with_changes(seat.played or report.run(), seat)))
+        return runs
+
+    def all(self, condition: str = "1", *values: object, order: str = "entries.id") -> list[EventRun]:
+        """Like `where`, for a condition that names no game or player, and so is best searched by event."""
+        return self.where(f"entries.event = ? AND {condition}", self.event, *values, order=order)
+
+    def at(self, table: int, report_id: str) -> EventRun | None:
+        found = self.where("games.id IN (?, ?) AND entries.station = ?", report_id, f"{report_id}-{table}", table)
+        return found[0] if found else None
+
+    def store(self, table: int, report: RunReport, player: int | None) -> GameRow:
+        """Store a table's report, and give its run to a player. A game that was played here is in the file already."""
+        games, known = self._games, self.at(table, report.id)
+        row = games.row("id = ?", known.game_id if known else report.id)
+        taken = "SELECT 1 FROM entries WHERE game = ?"
+        if row and not known and (row.event != self.event or games.db.execute(taken, (row.number,)).fetchone()):
+            row = games.put(self._new_game(f"{report.id}-{table}", report))  # no table can overwrite another's game
+        row = row or games.put(self._new_game(report.id, report))
+        seat = next(iter(games.seats(row.number)), Seat(row.number or 0, 0, None))
+        if player is not None and player != seat.player:
+            seat = seat._replace(player=player, given=stamp(seat.given))
+        if not games.journal_length(row.number):
+            row = games.put(row._replace(over=report.over, summary=to_json(_summary(row, report))))
+            games.documents.put_if_later(BOARD_NAMES, report.run().kind.layout, to_json(report.board), 1)
+            seat = seat._replace(run=None)
+        games.put_seat(seat._replace(run=seat.run or to_json(report.run())) if report.over else seat)
+        ticket = None if report.ticket is None else name_key(ticket_name(table, report.ticket))
+        signed = signature(report.player, report.again)
+        games.db.execute(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (game) DO UPDATE SET signature = excluded.signature, report = excluded.report",
+            (row.number, self.event, table, report.heat, ticket, signed, to_json(replace(report, player=""))),
+        )
+        games.count(row)
+        return row
+
+    def kind_of(self, run: EventRun) -> LeaderboardKind:
+        return self._kind(run.run.kind, run.report.rules.seconds)
+
+    def board_of(self, layout: str) -> str:
+        return f"{layout.rpartition(':')[2]} pieces" if layout.startswith(ANY_BOARD) else self._boards.get(layout, "")
+
+    @cached_property
+    def kinds(self) -> dict[LeaderboardKind, list[int]]:
+        """Each leaderboard, with the kinds of run on it. The present rules' most trustworthy one comes first."""
+        rows = self._games.db.execute(
+            "SELECT kinds.*, seconds, runs FROM (SELECT kind, seconds, count(*) AS runs FROM runs "
+            "WHERE event = ? AND merit GROUP BY 1, 2) JOIN kinds ON kind = id ORDER BY runs DESC",
+            (self.event,),
+        )
+        found, rules = defaultdict(list), self.guests.terms.rules
+        for kind_id, *kind, seconds, _ in rows.fetchall():
+            found[self._kind(RunKind(*kind), seconds)].append(kind_id)
+        order = sorted(found, key=lambda kind: (kind[:2] != (rules.game, rules.seconds), plainness(kind.category)))
+        return {kind: found[kind] for kind in order}
+
+    def ranking(self, kind: LeaderboardKind) -> dict[int, Place]:
+        """Each player's best run on one leaderboard, the best first."""
+        if kind not in self._rankings:
+            rows = self._games.db.execute(
+                "SELECT min(merit), game, player FROM runs WHERE event = ? AND seconds = ? AND merit "
+                f"AND kind IN ({', '.join(map(str, self.kinds.get(kind, ())))}) GROUP BY player ORDER BY 1, 2",
+                (self.event, kind.seconds),
+            ).fetchall()
+            shared = places([merit for merit, _, _ in rows])
+            self._rankings[kind] = {row[2]: Place(place, row[1]) for place, row in zip(shared, rows, strict=True)}
+        return self._rankings[kind]
+
+    def leaders(self, kind: LeaderboardKind, most: int) -> list[EventRun]:
+        games = [place.game for place in islice(self.ranking(kind).values(), most)]
+        runs = {run.seat.game: run for run in self.where("game IN (SELECT value FROM json_each(?))", to_json(games))}
+        return [runs[game] for game in games]
+
+    def place(self, run: EventRun) -> int | None:
+        """The run's place, if it is its player's best."""
+        best = self.ranking(self.kind_of(run)).get(run.player)
+        return best.place if best and best.game == run.seat.game else None
+
+    @cached_property
+    def _boards(self) -> dict[str, str]:
+        return self._games.documents.read(BOARD_NAMES, str) | self._games.board_names()
+
+    def _kind(self, kind: RunKind, seconds: int) -> LeaderboardKind:
+        alike = ("", MIXED) if self.guests.terms.together else (kind.layout, kind.category)
+        return LeaderboardKind(kind.game, seconds, *alike)
+
+    def _new_game(self, game_id: str, report: RunReport) -> GameRow:
+        """A Pi may not know the date, so its run is never put later than now."""
+        played_at, added = datetime.now(UTC).isoformat(timespec="seconds"), stamp()
+        with suppress(ValueError, OverflowError, OSError):
+            added, played_at = min(added, epoch_ms(report.played_at)), report.played_at
+        return GameRow(None, game_id, added, played_at, report.source, self.event)
+
+
+def _summary(row: GameRow, report: RunReport) -> Summary:
+    score, marks = report.run().score, list(report.marks)
+    result = Result(score is not None, {CHALLENGER: score}, [], report.pieces, report.pajiggles, report.time_ms, marks)
+    setup = replace(report.rules.setup(), players=players_named([CHALLENGER]))
+    return Summary(row.id, row.played_at, row.source, setup, result).nameless()
