@@ -1,6 +1,6 @@
 """One event's runs and leaderboards. They are ordinary runs, each with an entry that says where it was played."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -134,15 +134,20 @@ class EventRuns:
     @cached_property
     def kinds(self) -> dict[LeaderboardKind, list[int]]:
         """Each leaderboard, with the kinds of run on it. The present rules' most trustworthy one comes first."""
-        rows = self._games.db.execute(
-            "SELECT kinds.*, seconds, runs FROM (SELECT kind, seconds, count(*) AS runs FROM runs "
-            "WHERE event = ? AND merit GROUP BY 1, 2) JOIN kinds ON kind = id ORDER BY runs DESC",
-            (self.event,),
+        # Each step jumps over all the runs of one kind, so this takes no longer as the event grows.
+        query = (
+            "SELECT kind, seconds, kinds.game, layout, variant, category FROM runs JOIN kinds ON kind = id "
+            "WHERE event = ? AND (kind, seconds) >= (?, ? + 1) AND merit ORDER BY 1, 2 LIMIT 1"
         )
-        found, rules = defaultdict(list), self.guests.terms.rules
-        for kind_id, *kind, seconds, _ in rows.fetchall():
-            found[self._kind(RunKind(*kind), seconds)].append(kind_id)
-        order = sorted(found, key=lambda kind: (kind[:2] != (rules.game, rules.seconds), plainness(kind.category)))
+        found, sizes, row = defaultdict(list), Counter[LeaderboardKind](), (0, 0)
+        while row := self._games.db.execute(query, (self.event, *row[:2])).fetchone():
+            found[kind := self._kind(RunKind(*row[2:]), row[1])].append(row[0])
+            some = "SELECT count(*) FROM (SELECT 1 FROM runs WHERE (event, kind, seconds) = (?, ?, ?) LIMIT 1000)"
+            sizes[kind] += self._games.db.execute(some, (self.event, *row[:2])).fetchone()[0]
+        rules = self.guests.terms.rules
+        order = sorted(
+            found, key=lambda it: (it[:2] != (rules.game, rules.seconds), plainness(it.category), -sizes[it])
+        )
         return {kind: found[kind] for kind in order}
 
     def ranking(self, kind: LeaderboardKind) -> dict[int, Place]:

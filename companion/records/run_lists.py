@@ -7,6 +7,7 @@ from msgspec import Struct
 from companion.games import all_games, game_named
 from companion.records.games import Games
 from companion.records.mending import Index
+from companion.records.roster import AT_HOME
 from companion.records.runs import is_timed
 from companion.records.seats import amended
 from companion.records.statistics import kind_with, latest_runs
@@ -80,12 +81,15 @@ def _seats(store: Games, wanted: Selection, count: int) -> list[tuple[int, int]]
             f"SELECT game, seat FROM entries JOIN seats USING (game) WHERE {struck} event = ? ORDER BY id DESC LIMIT ?"
         )
         return db.execute(query, (wanted.event, count)).fetchall()
-    tables = "seats INDEXED BY struck_seats CROSS JOIN games" if struck else "games CROSS JOIN seats"
-    return db.execute(
-        f"SELECT game, seat FROM {tables} ON game = games.number CROSS JOIN players ON player = players.id "
-        f"WHERE {struck} run NOT NULL AND players.event = '' AND name NOT NULL ORDER BY added DESC LIMIT ?",
-        (count,),
-    ).fetchall()
+    listed = (
+        "SELECT * FROM (SELECT game, seat, added FROM {} ON game = games.number CROSS JOIN players "
+        f"ON player = players.id WHERE {struck} run NOT NULL AND players.{AT_HOME} AND {{}} "
+        "ORDER BY added DESC LIMIT ?1)"
+    )
+    at_home = listed.format("seats CROSS JOIN games" if struck else "games CROSS JOIN seats", "games.event IS NULL")
+    linked = "games.event NOT NULL AND player IN (SELECT person FROM players WHERE event > '' AND key IS NULL)"
+    query = f"{at_home} UNION ALL {listed.format('seats CROSS JOIN games', linked)} ORDER BY added DESC LIMIT ?1"
+    return [row[:2] for row in db.execute(query, (count,))]
 
 
 def _listed(store: Games, game: int, index: int) -> MendableRun | None:

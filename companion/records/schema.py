@@ -47,7 +47,7 @@ CREATE TABLE games (
 );
 CREATE INDEX games_in_order ON games (added);
 CREATE INDEX games_by_station ON games (station, added) WHERE station IS NOT NULL;
-CREATE INDEX games_at_home ON games (added) WHERE event IS NULL AND source != 'typed';
+CREATE INDEX games_at_home ON games (added, source) WHERE event IS NULL;
 CREATE TABLE moves (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     number INTEGER NOT NULL,

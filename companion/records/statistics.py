@@ -134,7 +134,7 @@ def leaderboard(store: Games, board: str, since: int = 0) -> list[Leader]:
     """The leaders of the `Leaderboard` that has this id.
 
     Games against the clock rank by best score, and games against each other by wins. After a merge, one player may hold
-    two seats of a game, which is still one game.
+    two seats of a game against each other, which is still one game.
     """
     if not (board.isdecimal() and len(board) < 10):
         return _event_leaders(store, board)
@@ -142,10 +142,11 @@ def leaderboard(store: Games, board: str, since: int = 0) -> list[Leader]:
     pick, direction = ("min", "") if game.lowest_wins else ("max", "DESC")
     solo, unit = is_solo(game.name), TIE_MS if is_timed(game) else 1
     order = f"{'wins DESC, ' * (not solo)}race NULLS LAST, best {direction} NULLS LAST, player"
+    once = "" if solo else "DISTINCT"
     rows = store.db.execute(
         "SELECT player, ?1, name, colour, iif(race, NULL, best), race, games, wins FROM "
-        f"(SELECT player, {pick}(score) AS best, min(race_ms) AS race, count(DISTINCT game) AS games, "
-        "count(DISTINCT iif(won, game, NULL)) AS wins FROM runs INDEXED BY runs_by_score "
+        f"(SELECT player, {pick}(score) AS best, min(race_ms) AS race, count({once} game) AS games, "
+        f"count({once} iif(won, game, NULL)) AS wins FROM runs INDEXED BY runs_by_score "
         f"WHERE kind = ?1 AND {'score IS NOT NULL' if solo else 'finished'} AND played_at >= ?2 GROUP BY player) "
         f"CROSS JOIN players ON player = id WHERE {AT_HOME} ORDER BY {order} LIMIT {LEADERS}",
         (int(board), since),
