@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from companion.cli.options import FILE, warn
+from hardware.errors import InputError
 
 if TYPE_CHECKING:
+    from companion.records.games import Games
     from companion.records.importing.proposal import Proposal
 
 UNITS = ("seconds", "minutes.seconds", "minutes", "milliseconds", "hours")
 
 
 @click.command("import")
-@click.argument("file", type=FILE)
+@click.argument("file", type=FILE, required=False)
 @click.option("--player", metavar="NAME", help="Whose runs they are, in a file of one person's times.")
 @click.option("--game", help="The game of the rows that name none.  [default: time]")
 @click.option("--sheet", multiple=True, metavar="NAME", help='A sheet to read, or "all".')
@@ -28,8 +30,9 @@ UNITS = ("seconds", "minutes.seconds", "minutes", "milliseconds", "hours")
 @click.option("--pieces", type=click.IntRange(1), help="How many pieces filled the board, for an event's export.")
 @click.option("--unreadable", type=click.Choice(["skip"]), help="Leave out the rows that cannot be read.")
 @click.option("--dry-run", is_flag=True, help="Show how the file is read, and add nothing.")
+@click.option("--take-back", is_flag=True, help="Remove what the latest import added, or the latest one of FILE.")
 @click.option("--simulated", is_flag=True, help="The simulated records, in place of the real ones.")
-def import_(file: Path, dry_run: bool, simulated: bool, **choices: Any) -> None:
+def import_(file: Path | None, dry_run: bool, take_back: bool, simulated: bool, **choices: Any) -> None:
     """Add the results in FILE: a spreadsheet (CSV or .xlsx), csTimer's CSV, or one of our own exports."""
     from companion.records import imports
     from companion.records.importing.proposal import Choices
@@ -38,22 +41,44 @@ def import_(file: Path, dry_run: bool, simulated: bool, **choices: Any) -> None:
     from companion.settings import data_folder
     from hardware.files import file_errors, read_bytes
 
+    records = opened_for_adding(records_path(data_folder(), simulated), warn)
+    if take_back and not dry_run:
+        with records as store:
+            _take_back(store, file)
+        return
+    if take_back or file is None:
+        raise click.UsageError("Give a FILE to import, or --take-back without --dry-run.")
     boards = imports.boards_in_use(data_folder())
     with file_errors(file):
         proposal = read_file(read_bytes(file), Choices(**choices), boards)
         if not dry_run:
             proposal.check_settled()
-    with opened_for_adding(records_path(data_folder(), simulated), warn) as store:
+    with records as store:
         compare(proposal, file.name, store)
         if dry_run:
             click.echo("\n".join([*_reading(proposal), *_remarks(proposal)]))
         with file_errors(file):
             proposal.check_settled()
         if not dry_run:
-            added = sum(imports.add_games(store, games, boards) for games in imports.batches(proposal.games))
+            batch = imports.new_batch(store, file.name)
+            added = sum(imports.add_games(store, games, boards, batch) for games in imports.batches(proposal.games))
             click.echo(imports.outcome(added, proposal.games))
             for remark in _remarks(proposal):
                 click.echo(remark, err=True)
+
+
+def _take_back(store: "Games", file: Path | None) -> None:
+    from companion.games.core.setup import MAX_NAME
+    from companion.games.core.words import plural
+    from companion.records import imports
+
+    batches = imports.recent_batches(store)
+    batch = next((it for it in batches if file is None or it.title == file.name[:MAX_NAME]), None)
+    if batch is None:
+        titles = ", ".join(dict.fromkeys(it.title for it in batches)) or "none"
+        raise InputError(f"there is no such import to take back; the latest imports are: {titles}")
+    removed = plural(imports.take_back(store, batch.id), "run")
+    click.echo(f"Took back {removed}, imported from {batch.title} on {batch.made_at[:10]}.")
 
 
 def _reading(proposal: "Proposal") -> Iterator[str]:

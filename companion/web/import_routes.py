@@ -38,6 +38,12 @@ class TypedRun(Struct, frozen=True, forbid_unknown_fields=True):
     date: str = ""
 
 
+class TakeBack(Struct, frozen=True, forbid_unknown_fields=True):
+    """The import whose runs are to be removed."""
+
+    batch: str
+
+
 class ImportRoutes:
     """The page sends its file with every request, so nothing is held between showing and storing."""
 
@@ -49,6 +55,8 @@ class ImportRoutes:
             OWNER.post("/api/records/typed", self._type_in),
             OWNER.post("/api/records/proposal", self._propose),
             OWNER.post("/api/records/import", self._import),
+            OWNER.get("/api/records/imports", self._recent),
+            OWNER.post("/api/records/take-back", self._take_back),
         ]
 
     async def _type_in(self, request: web.Request) -> web.Response:
@@ -70,9 +78,18 @@ class ImportRoutes:
             proposal = await self._read(request, content)
             with file_errors(Path(_title(request))):
                 proposal.check_settled()
+            batch = await self._change(partial(imports.new_batch, title=_title(request)))
             for games in imports.batches(proposal.games):
-                added += await self._change(partial(imports.add_games, games=games, boards=boards))
+                added += await self._change(partial(imports.add_games, games=games, boards=boards, batch=batch))
         return json_response({"added": added, "outcome": imports.outcome(added, proposal.games)})
+
+    async def _recent(self, request: web.Request) -> web.Response:
+        return json_response([batch._asdict() for batch in await self._ask(imports.recent_batches)])
+
+    async def _take_back(self, request: web.Request) -> web.Response:
+        batch = msgspec.json.decode(await request.read(), type=TakeBack).batch
+        async with self._one_at_a_time:
+            return json_response({"removed": await self._change(partial(imports.take_back, batch=batch))})
 
     async def _read(self, request: web.Request, content: bytes) -> Proposal:
         choices = msgspec.json.decode(request.query.get("choices", "{}"), type=Choices)

@@ -17,7 +17,7 @@ async def importing(visit):
     return with_file
 
 
-async def test_a_file_is_shown_and_settled_before_it_is_added(importing):
+async def test_a_file_is_shown_and_settled_before_it_is_added_and_can_be_taken_back(importing):
     visitor = await importing(ROWS)
     page = visitor.page
     await expect(visitor.button("Answer the questions first")).to_be_disabled()
@@ -36,6 +36,12 @@ async def test_a_file_is_shown_and_settled_before_it_is_added(importing):
     await visitor.wait()
     await visitor.button("Add 3 runs").click()
     await expect(page.locator("#leaders a")).to_have_text(["Ann", "<b>"])
+    await visitor.sees("#import", "Added 3 runs.")
+    await page.reload()
+    await visitor.button("Import").click()
+    await visitor.button("Take back times.csv").click()
+    await visitor.sees("#import", "Took back 3 runs.")
+    await visitor.sees("#leaders", "No game")
 
 
 async def test_a_stored_day_is_shown_as_it_is_written_in_any_time_zone(importing):

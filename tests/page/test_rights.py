@@ -51,7 +51,7 @@ DECISIONS = [
     (OWNERS, "GET /api/records/profile, GET /api/records/players, POST /api/records/players, GET /api/records/runs"),
     (OWNERS, "POST /api/records/runs, POST /api/records/typed, POST /api/records/import, GET /api/records/handicaps"),
     (OWNERS, "GET /api/records/export, GET /api/records/backup"),
-    (OWNERS, "POST /api/records/proposal"),
+    (OWNERS, "POST /api/records/proposal, GET /api/records/imports, POST /api/records/take-back"),
     (OWNERS, "GET /api/event/link, POST /api/event/link"),
 ]
 EXAMPLES = {"phone": "101", "public": "shared/dom.js", "name": "play/main.js"}

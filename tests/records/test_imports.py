@@ -113,6 +113,20 @@ def test_what_is_left_out_or_new_is_named_and_a_dry_run_adds_nothing(bring, expo
         assert "Columns left out: Room." in said and "New players: Ann." in said and "row 3: Best sums up" in said
 
 
+def test_an_import_is_taken_back_and_can_be_made_again(bring, pajaggle, exported):
+    undated = "Name,Time\nCy,6:00\n"
+    for text, name in ((CLEAN, "times.csv"), (undated, "cy.csv"), (CLEAN + "Di,7:00,2026-03-01\n", "times.csv")):
+        bring(text, name=name)
+    bring(CLEAN)  # it adds nothing, so there is nothing of it to take back
+    assert pajaggle("import", "--take-back").out.startswith("Took back 1 run, imported from times.csv")
+    assert pajaggle("import", "--take-back", "times.csv").out.startswith("Took back 2 runs")
+    assert [run["player"] for run in exported()] == ["Cy"]
+    assert "the latest imports are: cy.csv" in pajaggle("import", "--take-back", "times.csv").err
+    pajaggle("import", "--take-back")
+    again = [bring(CLEAN), bring(undated, name="cy.csv")]
+    assert [it.out for it in again] == ["Added 2 runs.\n", "Added 1 run.\n"] and "earlier" not in again[1].err
+
+
 def test_the_command_offers_every_choice():
     options = {option.name: option.type for option in importing.import_.params}
     assert set(Choices.__struct_fields__) <= set(options) and tuple(options["unit"].choices) == get_args(Unit)
@@ -187,6 +201,13 @@ def test_an_export_is_read_with_its_titles_in_words_and_a_bad_cell_is_named(brin
     text = "played_at,player,game,board,category,game_id,score,event\n2026-12-25,Ann,time,B,tapped,1,n/a,Fair"
     assert "row 2: this is not as it was exported: its score is 'n/a'" in bring(text).err
     assert "Columns left out: event." in bring(text.replace("n/a", "90000")).err
+
+
+def test_a_race_keeps_its_winning_time(bring, exported):
+    row = "2026-12-25,{},tournament,Any 61-piece board,stopwatch,1,{}\n"
+    header = "played_at,player,game,board,category,game_id,score,won,race_ms\n"
+    bring(header + row.format("Ann", ",False,") + row.format("Bo", "61,True,300000"))
+    assert [run["race_ms"] for run in exported("--player", "Bo")] == [300_000]
 
 
 def test_an_export_of_what_does_not_exist_lists_what_does(bring, pajaggle, tmp_path):

@@ -33,8 +33,8 @@ def test_a_workbook_that_unfolds_too_far_is_refused(monkeypatch, limit, size):
         workbooks.read_workbook(file.getvalue(), 100, 100)
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MAX_ROWS", "at most 10 rows"), ("MAX_CELLS", "and 10 cells")])
+@pytest.mark.parametrize(("limit", "message"), [("MAX_ROWS", "at most 2 rows"), ("MAX_COLUMNS", "more than 2 cells")])
 def test_a_table_past_a_limit_is_refused(monkeypatch, limit, message):
-    monkeypatch.setattr(tables, limit, 10)
+    monkeypatch.setattr(tables, limit, 2)
     with pytest.raises(InputError, match=message):
-        tables.read_tables(b"name,time\n" + b"Ann,90\n" * 70)
+        tables.read_tables(b"name,time\n" + b"Ann,90,x\n" * 70)

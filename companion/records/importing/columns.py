@@ -15,7 +15,6 @@ from companion.records.typed import GIVEN_UP, Doubt
 from hardware.errors import InputError
 
 CSTIMER = ["no.", "time", "comment", "scramble", "date"]
-SAMPLE = 200  # different cells, by which a column is judged
 TIME = re.compile(r"\d+:\d\d(:\d\d)?([.,]\d+)?|\d+ ?m(in)? ?\d+ ?s\w*")
 TIME_OF_DAY = re.compile(r"(0\d|1\d|2[0-3]|[7-9]):[0-5]\d")
 DATE = re.compile(r"(?i)\d+([./-])\d+\1\d\d|(\d+\w* )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.?,? \d")
@@ -63,7 +62,7 @@ class Columns:
             place: chosen[key] for place, it in enumerate(table.columns) if (key := it.casefold()) in chosen
         }
         self.places: dict[str, int] = {}
-        cells = [table.cells(place)[:SAMPLE] for place in range(len(table.columns))]
+        cells = self._samples = table.samples()
         self._has_dates = any(
             meaning_of(name) == "date" and _mostly(it, DATE.match)
             for name, it in zip(table.columns, cells, strict=True)
@@ -125,7 +124,7 @@ class Columns:
 
     def _check_harmless(self, name: str, cells: list[str]) -> None:
         mostly, words = partial(_mostly, cells), words_of(name).casefold()
-        times = self._table.cells(self.places["time"]) if "time" in self.places else []
+        times = self._samples[self.places["time"]] if "time" in self.places else []
         may_be_clock = bool(times) and all(map(TIME_OF_DAY.fullmatch, times))
         likeness = {
             "date": "date" not in self.places and (mostly(DATE.match) or "date" in words.split()),

@@ -45,7 +45,7 @@ def settle_ids(proposal: Proposal, title: str, store: Games) -> None:
     undated = {place: key[:ROW_DIGITS] for place, key in ids.items() if games[place].id == key}
     list_id, in_list = _list_of(proposal, set(undated.values()), title, store) if undated else ("", set())
     others = {place: key for place, key in ids.items() if undated.get(place) not in in_list}
-    query = "SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM games)"
+    query = "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND summary NOT NULL"
     old = {key for (key,) in store.db.execute(query, (json.dumps(list(others.values())),))}
     if old:  # they came in before there were lists, and nothing says from which file
         is_clear = old.issuperset(islice(others.values(), 2)) or 2 * len(old) >= len(others)
@@ -61,7 +61,7 @@ def _list_of(proposal: Proposal, rows: set[str], title: str, store: Games) -> tu
     """The id of the list that these rows continue or begin, and the rows that it has."""
     name = (MARK + _digest(PurePath(title).stem.casefold()))[:NAME_END]
     lists = defaultdict[str, set[str]](set)
-    for (found,) in store.db.execute("SELECT id FROM games WHERE id GLOB ?", (f"{MARK}*",)):
+    for (found,) in store.db.execute("SELECT id FROM games WHERE id GLOB ? AND summary NOT NULL", (f"{MARK}*",)):
         lists[found[:LIST_END]].add(found[LIST_END:])
     nearest = max(lists, key=lambda it: (len(lists[it] & rows), it.startswith(name), -len(lists[it])), default=None)
     if nearest and (shared := len(lists[nearest] & rows)):

@@ -42,6 +42,7 @@ class _RecordsRun(_Run, frozen=True, kw_only=True):
     game_id: Label
     variant: Annotated[str, Meta(max_length=200)] = ""
     won: bool = False
+    race_ms: Count = 0
     splits_ms: Annotated[tuple[Count, ...], Meta(max_length=200)] = ()
 
 
@@ -69,10 +70,9 @@ def read_export(table: Table, boards: dict[BoardKind, Board], proposal: Proposal
         raise InputError("an export names its players, so --player has no use; --name WRITTEN=MEANT changes a name")
     keys, games = _keys(table), dict[str, IncomingGame]()
     kind = _RecordsRun if "game_id" in keys else _EventRun
-    for place, name in enumerate(table.columns):
-        if example := next((cells[place] for _, cells in table.rows if cells[place]), None):
-            meaning = keys[place] if keys[place] in kind.__struct_fields__ else "ignore"
-            proposal.columns[name] = Column(name, meaning, example[:40])
+    for name, key, sample in zip(table.columns, keys, table.samples(), strict=True):
+        if sample:
+            proposal.columns[name] = Column(name, key if key in kind.__struct_fields__ else "ignore", sample[0][:40])
     dates = DateColumn(table.cells(keys.index("played_at")), proposal.choices.dates)
     proposal.is_export = True
     if dates.has_order:
@@ -96,6 +96,8 @@ def read_export(table: Table, boards: dict[BoardKind, Board], proposal: Proposal
             if len(runs) == MAX_SEATS:
                 raise InputError(f"more than {MAX_SEATS} rows have the game_id {row.game_id}")
             runs.append(run)
+            if row.race_ms:
+                games[row.game_id] = games[row.game_id]._replace(race_ms=row.race_ms)
     proposal.games += games.values()
 
 

@@ -20,7 +20,7 @@ def read_file(content: bytes, choices: Choices, boards: dict[BoardKind, Board]) 
         DateColumn([], choices.dates).date(str(choices.undated))
     proposal, ids = Proposal(choices), RowIds()
     tables = [table for table in read_tables(content) if table.columns]
-    if not any(table.rows for table in tables):
+    if not any(table.lines for table in tables):
         raise InputError("it holds no results")
     meanings = chosen_meanings(proposal, tables)
     for table in _sheets_to_read(tables, proposal):
@@ -50,7 +50,7 @@ def _sheets_to_read(tables: list[Table], proposal: Proposal) -> list[Table]:
     if unknown := chosen - {name.casefold() for name in names} - {"all"}:
         raise InputError(f"no sheet named {unknown.pop()} holds anything; the sheets are {', '.join(names) or 'none'}")
     filled = [it for it in tables if any(FIGURE.fullmatch(cell) for _, cells in it.rows for cell in cells)]
-    read = [it for it in tables if it.name.casefold() in chosen] or filled or [it for it in tables if it.rows][:1]
+    read = [it for it in tables if it.name.casefold() in chosen] or filled or [it for it in tables if it.lines][:1]
     if len(read) > 1 and not chosen:
         names = [table.name for table in read]
         proposal.ask(Doubt(f"the sheets {', '.join(names)} may each hold results", "sheet", "all", *names))

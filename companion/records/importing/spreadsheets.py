@@ -97,7 +97,7 @@ class Spreadsheet:
             except InputError as error:
                 self._proposal.ask(Doubt(str(error), "unit", "minutes.seconds", "seconds"), table.name)
 
-    def _by_meaning(self, number: int, row: tuple[str, ...]) -> dict[str, str]:
+    def _by_meaning(self, number: int, row: list[str]) -> dict[str, str]:
         """The cells that matter, with ditto marks and merged cells filled in."""
         cells = {}
         for meaning, place in self._columns.places.items():
@@ -118,7 +118,7 @@ class Spreadsheet:
             raise LeftOut("it holds no result")
         return cells
 
-    def _name(self, cells: dict[str, str], row: tuple[str, ...]) -> str:
+    def _name(self, cells: dict[str, str], row: list[str]) -> str:
         """The name of the row's player, unless the row sums up others."""
         name = from_text(cells.get("player", ""))
         label = name or next(filter(None, row))
@@ -133,12 +133,12 @@ class Spreadsheet:
     @cached_property
     def _extremes(self) -> set[str]:
         """Min and Max, where such a name has one row whose result another row has too."""
-        places, rows = self._columns.places, [cells for _, cells in self._table.rows]
+        places = self._columns.places
         if "player" not in places or (result := places.get("time", places.get("score"))) is None:
             return set()
-        names, results = (Counter(cells[place] for cells in rows) for place in (places["player"], result))
-        lone = {name for name, count in names.items() if count == 1 and name.casefold() in ("min", "max")}
-        return lone and {cells[places["player"]] for cells in rows if results[cells[result]] > 1} & lone
+        rows = [(cells[places["player"]], cells[result]) for _, cells in self._table.rows]
+        names, results = Counter(name for name, _ in rows), Counter(cell for _, cell in rows)
+        return {it for it, cell in rows if it.casefold() in ("min", "max") and names[it] == 1 and results[cell] > 1}
 
     def _game_in(self, cell: str) -> type[Game]:
         return (game_called(cell) or game_named(cell)) if cell else self._columns.game

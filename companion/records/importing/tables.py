@@ -2,8 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -19,24 +18,40 @@ from hardware.files import decode_text, parse_json
 from hardware.tables import DELIMITERS, MAX_TITLE_LINES
 
 MAX_ROWS = 100_000
-MAX_CELLS = 2_000_000
 MAX_COLUMNS = 100
+SAMPLE = 200  # different cells, by which a column is judged
 FIGURE = re.compile(r"\d[\d:.,/ -]{0,30}[a-z+]{0,7}")  # a number, a time or a date
-Row = tuple[int, tuple[str, ...]]
+Row = tuple[int, list[str]]
 
 
 class Table(NamedTuple):
-    """Rows with their numbers. None is empty, and each has at least as many cells as there are columns."""
+    """The rows of one sheet that are not empty, each with its number."""
 
     name: str  # of a workbook's sheet
     columns: list[str]  # each one's heading, or its letter if it has no heading of its own
-    rows: list[Row]
+    lines: list[tuple[int, str]]  # with tabs between the cells, since a text for each cell would not fit a small Pi
     above: list[Row]  # the rows before the headings
     delimiter: str
     flaws: Flaws
 
     def place(self, number: int) -> str:
         return f"sheet {self.name}, row {number}" if self.name else f"row {number}"
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        """Each has at least as many cells as there are columns."""
+        for number, line in self.lines:
+            cells = line.split("\t")
+            yield number, cells + [""] * (len(self.columns) - len(cells))
+
+    def samples(self) -> list[list[str]]:
+        """The first different cells of each column."""
+        found: list[dict[str, None]] = [{} for _ in self.columns]
+        for _, cells in self.rows:
+            for sample, cell in zip(found, cells, strict=False):
+                if cell and len(sample) < SAMPLE:
+                    sample[cell] = None
+        return [list(sample) for sample in found]
 
     def cells(self, column: int) -> list[str]:
         """The different cells of a column, without the empty one."""
@@ -80,31 +95,25 @@ def _likeness_to_headings(cells: Sequence[str]) -> tuple[int, bool, int]:
 
 
 def _table(name: str, found: Iterable[tuple[int, Sequence[str]]], delimiter: str, flaws: Flaws) -> Table:
-    rows, count, shared = list[Row](), 0, lru_cache(4096)(tidy)  # one copy of each cell that repeats
-    for number, untidy in found:
-        cells = [shared(cell) for cell in untidy]
-        while cells and not cells[-1]:
-            cells.pop()
-        if (count := count + len(cells)) > MAX_CELLS or len(cells) > MAX_COLUMNS:
-            raise InputError(f"row {number}: a table may hold {MAX_COLUMNS} columns and {MAX_CELLS:,} cells")
+    lines = list[tuple[int, str]]()
+    for number, cells in found:
         if number > MAX_ROWS + MAX_TITLE_LINES:
             raise InputError(f"the file may hold at most {MAX_ROWS:,} rows")
-        if cells:
-            rows.append((number, tuple(cells)))
-    if not rows:
+        if line := "\t".join(map(tidy, cells)).rstrip("\t"):
+            lines.append((number, line))
+        if line.count("\t") >= MAX_COLUMNS:
+            raise InputError(f"row {number} has more than {MAX_COLUMNS} cells")
+    if not lines:
         return Table(name, [], [], [], delimiter, flaws)
-    top = max(range(min(len(rows), MAX_TITLE_LINES)), key=lambda place: _likeness_to_headings(rows[place][1]))
-    headings, above, below = rows[top][1], rows[:top], rows[top + 1 :]
+    first = [(number, line.split("\t")) for number, line in lines[:MAX_TITLE_LINES]]
+    top = max(range(len(first)), key=lambda place: _likeness_to_headings(first[place][1]))
+    headings, above, below = first[top][1], first[:top], lines[top + 1 :]
     if not any(_likeness_to_headings(headings)[:2]):
-        headings, above, below = (), [], rows
+        headings, above, below = [], [], lines
     # In a CSV file, a cell beyond the headings is more likely a stray comma than a column.
-    width = len(headings) if headings and not name else max(len(cells) for _, cells in rows)
+    width = len(headings) if headings and not name else 1 + max(line.count("\t") for _, line in lines)
     folded = [cell.casefold() for cell in headings]
-    below = [
-        (number, cells + ("",) * (width - len(cells)))
-        for number, cells in below
-        if [cell.casefold() for cell in cells] != folded
-    ]
+    below = [(number, line) for number, line in below if line.casefold() != "\t".join(folded)]
     columns = [_letter(place) for place in range(width)]
     for place, heading in enumerate(headings):
         if heading:

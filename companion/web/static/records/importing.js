@@ -1,5 +1,6 @@
 // Importing a file: it is read again after each choice, and stored on one press.
-import { button, closeDialog, h, openDialog, plural, sentence, show, toast } from "../shared/dom.js";
+import { button, dayText, h, openDialog, plural, sentence, show, toast } from "../shared/dom.js";
+import { noteCommand } from "../shared/presses.js";
 import { call, request } from "../shared/server.js";
 import { proposalSections } from "./proposal.js";
 import { nameField } from "./roster.js";
@@ -9,8 +10,8 @@ import { nameField } from "./roster.js";
 const INTRODUCTION =
   "Choose a spreadsheet (CSV or .xlsx), a CSV from csTimer, or one of the companion's own exports. You will see how it is read before anything is added.";
 
-/** @param {import("./types.js").Page} page */
-export function openImport(page) {
+/** @param {import("./types.js").Page} page @param {string} [outcome] What has just been done. */
+export function openImport(page, outcome) {
   /** The options of the import command, by name. @type {Record<string, any>} */
   let choices = {};
   let readings = 0;
@@ -18,7 +19,9 @@ export function openImport(page) {
   const shown = h("div", { class: "stack" }, h("p", {}, INTRODUCTION));
   const add = button("Add", store, { class: "primary", hidden: true });
   const [, players] = nameField("Player");
-  openDialog("Import results", add).append(h("div", { id: "import", class: "stack" }, file, shown, players));
+  const earlier = h("section", {}, h("p", { role: "status" }, outcome));
+  openDialog("Import results", add).append(h("div", { id: "import", class: "stack" }, file, shown, earlier, players));
+  listImports(page, earlier);
 
   /** @param {string} route */
   const address = (route) =>
@@ -27,6 +30,7 @@ export function openImport(page) {
   function startAfresh() {
     choices = {};
     add.hidden = true;
+    earlier.hidden = Boolean(file.files?.length);
     show(shown, h("p", {}, file.files?.length ? "Reading the file…" : INTRODUCTION));
     if (file.files?.length) read();
     else readings++;
@@ -59,12 +63,35 @@ export function openImport(page) {
   }
 
   async function store() {
+    noteCommand();
     add.disabled = true;
     const answer = await request(address("import"), file.files?.[0]);
     add.disabled = false;
     if (!answer) return;
-    closeDialog();
-    toast(answer.outcome);
+    openImport(page, answer.outcome);
     page.reload();
   }
+}
+
+/** @param {import("./types.js").Page} page @param {HTMLElement} parent */
+async function listImports(page, parent) {
+  /** @type {{ id: string, title: string, made_at: string, runs: number }[]} */
+  const batches = (await request("/api/records/imports")) ?? [];
+  /** @param {string} batch */
+  const takeBack = async (batch) => {
+    noteCommand();
+    const answer = await request("/api/records/take-back", { batch });
+    if (!answer) return;
+    openImport(page, `Took back ${plural(answer.removed, "run")}.`);
+    page.reload();
+  };
+  const rows = batches.map(({ id, title, made_at: madeAt, runs }) =>
+    h(
+      "p",
+      { class: "choice" },
+      h("span", {}, title, h("small", {}, `${plural(runs, "run")} · ${dayText(madeAt)}`)),
+      button("Take back", () => takeBack(id), { class: "small", "aria-label": `Take back ${title}` }),
+    ),
+  );
+  if (rows.length) parent.append(h("h3", {}, "Latest imports"), ...rows);
 }
