@@ -182,7 +182,7 @@ class Hall:
             pi.seat(self.rng.randint(2, 6))
 
     def next_players(self):
-        self.until(lambda: self.all_are("finished"))
+        self.until(lambda: self.all_are("finished") and not any(pi.table.withholding for pi in self.tables))
         for pi in self.tables:
             pi.do("next", result=pi.table.token)
 

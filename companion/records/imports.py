@@ -14,7 +14,7 @@ from companion.games.core.setup import MAX_NAME, Player, Setup
 from companion.games.core.view import Result
 from companion.games.core.words import plural
 from companion.records.games import Games
-from companion.records.record import Record, Summary
+from companion.records.record import CHALLENGER, Record, Summary
 from companion.records.roster import name_key
 from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout, source_of
 from companion.records.schema import stamp
@@ -137,8 +137,9 @@ def _missing_runs(store: Games, game: IncomingGame) -> list[IncomingRun]:
     missing = list(game.runs)
     for seat in store.seats(row.number):
         keys = {key for it in store.roster.rows("person = ?", seat.player) for key in it.keys}
-        same = [run for run in missing if name_key(run.player.name) in keys]
-        if seat.player and (seat.given or not keys):  # given away or deleted, so only its score tells which run it is
+        same = [run for run in missing if name_key(run.player.name) in keys or run.player.name == CHALLENGER]
+        # Once it is given away or its player has no name, only its score tells which run it is.
+        if seat.player and (seat.given or keys <= {name_key(CHALLENGER)}):
             same = [run for run in missing if not seat.played or run.score == seat.played.score]
         if same:
             missing.remove(same[0])

@@ -13,6 +13,7 @@ from companion.records.importing.proposal import Choices
 from companion.records.store import Store, records_path
 from companion.records.typed import Unit, typed_player
 from hardware.errors import InputError
+from tests.boards import DATA
 from tests.records.history import keep, time_run, triad_win
 
 RELEASED = Path(__file__).parent / "released"
@@ -193,6 +194,15 @@ def test_an_events_export_says_what_was_finished_or_the_owner_does(bring, export
     rows = ("Small board,tapped,True,20,80000,False,a{},True,80000", "Small board,tapped,True,9,9000,True,a{},False,")
     bring(event_export(*rows, more=",finished,score"))
     assert [run["score"] for run in exported()] == [90_000, 80_000, None]
+
+
+@pytest.mark.parametrize("names", [("event.csv", "records.csv"), ("records.csv", "event.csv")])
+def test_a_run_that_is_in_both_of_a_hosts_exports_comes_in_once(bring, exported, names):
+    exports = DATA / "released-4040f85/exports"
+    for name in names:
+        assert not bring((exports / name).read_text("utf-8-sig"), "--pieces", "61", name=name).failed
+    ids = [run["game_id"] for run in exported()]
+    assert len(ids) == len(set(ids)) > 13
 
 
 def test_an_export_is_read_with_its_titles_in_words_and_a_bad_cell_is_named(bring):
