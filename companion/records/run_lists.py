@@ -8,7 +8,7 @@ from companion.games import all_games, game_named
 from companion.records.games import Games
 from companion.records.mending import Index
 from companion.records.roster import AT_HOME
-from companion.records.runs import is_timed
+from companion.records.runs import is_stopwatch_race, is_timed
 from companion.records.seats import amended
 from companion.records.statistics import kind_with, latest_runs
 
@@ -98,13 +98,12 @@ def _listed(store: Games, game: int, index: int) -> MendableRun | None:
     name = store.name_in(row.event, seat.player) if row else None
     if not (row and run and name and (played := seat.played) and run.kind.game in all_games()):
         return None
-    doubt_ms, race_ms = store.db.execute(
-        "SELECT ifnull(json_extract(?, '$.result.doubt_ms'), 0), max(race_ms) FROM runs WHERE game = ?",
-        (row.summary, game),
-    ).fetchone()
+    query = "SELECT ifnull(json_extract(?1, '$.result.doubt_ms'), 0), json_extract(?1, '$.result.time_ms')"
+    doubt_ms, time_ms = store.db.execute(query, (row.summary,)).fetchone()
+    race_ms = time_ms if time_ms and is_stopwatch_race([it.played for it in seats if it.played]) else None
     corrected, timed = seat.score is not None, is_timed(game_named(run.kind.game))
     whose = (row.id, index, store.kind_id(run.kind), row.played_at, seat.player or 0, name, row.event)
-    race: Literal["won", "lost"] | None = None if race_ms is None or timed else "won" if run.won else "lost"
+    race: Literal["won", "lost"] | None = None if race_ms is None else "won" if run.won else "lost"
     result = (run.score, played.score, race, race_ms if run.won else None, corrected, bool(seat.struck))
     doubt_ms = doubt_ms if run.score and timed and not corrected else 0
     return MendableRun(*whose, run.kind.game, run.kind.category, *result, doubt_ms)

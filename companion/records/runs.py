@@ -1,12 +1,12 @@
 """One player's part in one game, in the form that statistics need."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from companion.games import all_games
 from companion.games.core.coach import Find
 from companion.games.core.game import Game
-from companion.games.core.setup import Setup
+from companion.games.core.setup import STOPWATCH, Setup
 from companion.games.core.view import Result
 from hardware.model.board import Board
 
@@ -104,6 +104,12 @@ def is_timed(game: type[Game]) -> bool:
 def is_solo(game: str) -> bool:
     """Whether it is played against the clock, with a run for each player, and not against each other."""
     return game in all_games() and all_games()[game].player_limits[0] == 1
+
+
+def is_stopwatch_race(runs: Collection[PlayerRun]) -> bool:
+    """Whether these are the runs of a game that the first stop won, in which nobody else has a score."""
+    won = any(it.won and not is_solo(it.kind.game) and source_of(it.kind.category) == STOPWATCH for it in runs)
+    return won and all(run.won or run.score is None for run in runs)
 
 
 def any_layout(board: Board) -> str:

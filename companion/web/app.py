@@ -103,6 +103,7 @@ class Site:
         self.app.cleanup_ctx.append(self.event.running)
         records, films = RecordRoutes(companion, folder, self.event), FilmRoutes(companion, folder)
         self.app.on_shutdown.append(films.close)
+        spectators = SpectatorRoutes(self.event, folder, now_ms, lan=pairing is not None)
         self.app.add_routes(
             [
                 SCREEN.get("/", self._page),
@@ -113,7 +114,7 @@ class Site:
                 *CameraRoutes(companion, folder, lambda: self._done(None)).routes(),
                 *HardwareRoutes(companion, folder).routes(),
                 *EventRoutes(self.event, companion, pairing, folder).routes(),
-                *SpectatorRoutes(self.event, folder, now_ms, lan=pairing is not None).routes(),
+                *spectators.routes(),
                 ANYONE.get(r"/static/{public:(shared|unpaired)/[\w-]+\.\w+}", self._static_file),
                 PAIRED.get(r"/static/{name:([\w-]+/)+[\w-]+\.\w+}", self._static_file),
                 SCREEN.get("/api/live", self._table.live),
@@ -128,7 +129,7 @@ class Site:
         )
         if pairing:
             self.app.add_routes(DeviceRoutes(pairing, now_ms).routes())
-            self.app.add_routes(PairingCodes(pairing, now_ms).routes())
+            self.app.add_routes(PairingCodes(pairing, now_ms, spectators.path).routes())
             self.app.add_routes(JoiningRoutes(self.event, pairing, now_ms).routes())
 
     async def _page(self, request: web.Request) -> web.FileResponse:

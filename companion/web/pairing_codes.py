@@ -7,7 +7,7 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from aiohttp import web
@@ -38,13 +38,14 @@ class CodeAnswer(Struct, frozen=True):
     code: str
     secret: str
     paired: bool
+    link: str | None  # where an event's television goes, which is not paired at all
 
 
 class CodeConfirmation(Struct, frozen=True):
     """A code as an owner typed it, and what the device that shows it is to be."""
 
     code: Annotated[str, Meta(max_length=64)]
-    role: ChosenRole = "screen"
+    role: Literal[ChosenRole, "spectator"] = "screen"
     name: DeviceName = ""
 
 
@@ -58,13 +59,14 @@ class WaitingDevice:
     expires_ms: float
     role: Role | None = None
     token: str | None = None  # once it is confirmed
+    link: str | None = None
 
 
 class PairingCodes:
     """The codes that are on show."""
 
-    def __init__(self, pairing: Pairing, now_ms: Callable[[], float]) -> None:
-        self._pairing, self._now_ms = pairing, now_ms
+    def __init__(self, pairing: Pairing, now_ms: Callable[[], float], spectators_link: Callable[[], str]) -> None:
+        self._pairing, self._now_ms, self._spectators_link = pairing, now_ms, spectators_link
         self._wrong_codes, self._wrong_secrets = Guesses(now_ms), Guesses(now_ms)
         self._waiting: dict[str, WaitingDevice] = {}  # by secret, the oldest first
 
@@ -77,7 +79,7 @@ class PairingCodes:
         if not self._wrong_secrets.check(request, secret or new_secret(), secret in self._waiting):
             secret = self._add(request.remote, kind_of(request))
         device = self._waiting[secret]
-        response = json_response(CodeAnswer(device.code, secret, paired=device.token is not None))
+        response = json_response(CodeAnswer(device.code, secret, device.token is not None, device.link))
         if device.token and device.role:
             give_token(response, device.token, device.role)
         return response
@@ -86,10 +88,14 @@ class PairingCodes:
         typed = msgspec.json.decode(await request.read(), type=CodeConfirmation)
         code = "".join(str(int(character)) for character in typed.code if character.isdecimal())
         self._drop_expired()
-        device = next((it for it in self._waiting.values() if it.code == code and it.role is None), None)
+        device = next((it for it in self._waiting.values() if it.code == code and not (it.role or it.link)), None)
         if not self._wrong_codes.check(request, code, device is not None) or device is None:
             raise InputError("No device is showing that code. Look at its screen again: the code changes now and then.")
-        device.role, device.expires_ms = Role(typed.role), self._now_ms() + LIFE_MS
+        device.expires_ms = self._now_ms() + LIFE_MS
+        if typed.role == "spectator":
+            device.link = self._spectators_link()
+            return json_response({})
+        device.role = Role(typed.role)
         device.token = await asyncio.to_thread(self._pairing.admit, clean_name(typed.name) or device.kind, device.role)
         return json_response({})
 

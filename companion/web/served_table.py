@@ -10,7 +10,18 @@ from aiohttp import web
 from msgspec.structs import asdict
 
 from companion.running import Companion
-from companion.service.commands import COMMANDS, Act, Date, Finish, HideTime, Reply, StartGame, TableCommand, Undo
+from companion.service.commands import (
+    COMMANDS,
+    Act,
+    Date,
+    Finish,
+    HideTime,
+    Reply,
+    RunOn,
+    StartGame,
+    TableCommand,
+    Undo,
+)
 from companion.web import state
 from companion.web.access import Pairing
 from companion.web.feed import Feed
@@ -61,4 +72,4 @@ def _is_for_playing(command: TableCommand) -> bool:
     """Whether the event's game needs it on a stopwatch."""
     if isinstance(command, Act):
         return command.action in ("pause", "resume", "give-up", "stop")
-    return isinstance(command, StartGame | Finish | Reply | Undo | HideTime | Date)
+    return isinstance(command, StartGame | Finish | RunOn | Reply | Undo | HideTime | Date)

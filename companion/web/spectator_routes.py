@@ -47,13 +47,13 @@ class SpectatorRoutes:
         ]
 
     async def _television(self, request: web.Request) -> web.Response:
-        raise web.HTTPSeeOther(self._path())
+        raise web.HTTPSeeOther(self.path())
 
     async def _link(self, request: web.Request) -> web.Response:
         """A POST makes a new one."""
         self._spectators_key(renew=request.method == "POST")
         origin = self._origin(request)
-        return json_response(SpectatorsLink(self._path(), origin + self._path(), f"{origin}/tv"))
+        return json_response(SpectatorsLink(self.path(), origin + self.path(), f"{origin}/tv"))
 
     async def _watch(self, request: web.Request) -> web.StreamResponse:
         key, name, runner = request.match_info["key"], request.match_info["name"], self._runner
@@ -71,7 +71,7 @@ class SpectatorRoutes:
             page = partial(pages.spectator, since=request.query.get("since", ""), lan=self._lan)
             return json_response(await asyncio.wrap_future(session.ask_host(page)))
         if name == "code.svg":
-            return qr_code(self._origin(request) + self._path())
+            return qr_code(self._origin(request) + self.path())
         if name != "tv" and not SPECTATORS_FILES.fullmatch(name):
             raise web.HTTPNotFound
         return web.FileResponse(STATIC / ("event/tv.html" if name == "tv" else name))
@@ -86,7 +86,7 @@ class SpectatorRoutes:
             self._key = keys.key()
         return self._key
 
-    def _path(self) -> str:
+    def path(self) -> str:
         return f"/watch/{self._spectators_key()}/tv"
 
     def _origin(self, request: web.Request) -> str:

@@ -300,11 +300,12 @@ async def test_a_television_is_paired_by_the_code_that_it_shows(visit, make_rig,
     assert await accessibility_faults(television) == []
     await host.goto(str(server.make_url("/event")))
     await button(host, "Spectators' link").click()
-    for code, outcome in [("1", "No device is showing"), (await television.inner_text("#code"), "paired now")]:
+    for code, outcome in [("1", "No device is showing"), (await television.inner_text("#code"), "shows the event")]:
         await host.get_by_label("The code that the other screen shows").fill(code)
         await host.keyboard.press("Enter")
         await expect(host.locator("dialog")).to_contain_text(outcome)
     await expect(television.locator("h1")).to_have_text("The fair")
+    assert (await television.goto(str(server.make_url("/records")))).status == 403
 
 
 @pytest.fixture

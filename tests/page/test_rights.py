@@ -159,6 +159,7 @@ async def test_a_borrowed_phone_gives_only_the_commands_that_playing_needs(fair)
         "start",
         "act",
         "finish",
+        "runon",
         "answer",
         "undo",
         "hidetime",

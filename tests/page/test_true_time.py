@@ -27,11 +27,11 @@ class Run:
 
     service = property(lambda self: self.served.companion.service)
 
-    async def join_an_event(self):
+    async def join_an_event(self, game="time"):
         async def post(path, **body):
             return await (await self.page.request.post(str(self.visitor.server.make_url(path)), data=body)).json()
 
-        await post("/api/event", do="open", terms={"rules": {"game": "time", "seconds": 30}})
+        await post("/api/event", do="open", terms={"rules": {"game": game, "seconds": 30}})
         path = (await post("/api/event/phone", device="device-1"))["path"]
         self.number = int(path.split("/")[2])
         await self.page.goto(str(self.visitor.server.make_url(path)))
@@ -45,11 +45,11 @@ class Run:
         table, moves = self.service.table, self.service.presenter.moves_shown
         await self.page.evaluate(CATCH_UP, [self.rig.now_ms, table.now_ms, table.token, moves])
 
-    async def start(self):
+    async def start(self, played_ms=5000):
         async with self.page.expect_response("**/api/command"):
             await self.visitor.button("Start").click()
         self.go_ms = self.rig.now_ms + 3000
-        await self.wait(3000 + 5000)
+        await self.wait(3000 + played_ms)
 
     async def sleep_until(self, played_ms, phone_too=False):
         """The laptop does nothing. On the phone time passes, for its calendar alone if it sleeps too."""
@@ -150,3 +150,19 @@ async def test_a_run_across_a_restart(run, monkeypatch, killed, back):
         await run.wait(2000)
         await run.stop()
     assert await run.stored() == (20_600, [])
+
+
+@pytest.mark.parametrize("played_ms", [-1000, 5000])
+async def test_an_events_countdown_runs_on_across_a_restart(visit, data_folder, aiohttp_server, played_ms):
+    visitor = await visit((360, 640), tray="none", records=data_folder / "records.sqlite3")
+    run = Run(visitor, data_folder, aiohttp_server)
+    await run.join_an_event("countdown")
+    await run.start(played_ms)
+    await run.shut_down()
+    await run.sleep_until(9000)
+    await run.boot()
+    await expect(run.page.locator("#offline")).to_be_hidden()
+    await run.wait(0)
+    game = run.service.table.game
+    assert (game.time.paused, run.service.view.result.marks) == (False, [])
+    assert run.service.view.clock.at(run.service.table.now_ms) == pytest.approx(30_000 - 10_500, abs=50)

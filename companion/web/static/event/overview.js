@@ -31,7 +31,7 @@ export function overview({ table, lan, pieces, own_phone: ownPhone }, { topics: 
   }
   const state = `${event.open ? challengeText(event.rules) : "The event is closed."} ${plural(event.runs, "run")} so far.`;
   const beTable = small(ownPhone ? `Go back to ${ownPhone}` : "Use this phone as a table", () => becomeTable(false), {
-    class: "primary",
+    class: matchMedia("(pointer: coarse)").matches ? "primary" : "small",
   });
   return [
     h("h2", {}, event.title),
@@ -137,7 +137,7 @@ function openTerms(command, pieces, terms = USUAL) {
     field("Seconds allowed", seconds),
     field("Goal in pieces; 0 for none", goal),
     h("label", { class: "switch" }, walkUp, "Anyone may walk up and play between heats"),
-    h("label", { class: "switch" }, anonymous, "Show spectators no names, only numbers"),
+    h("label", { class: "switch" }, anonymous, "Show only numbers, not names, everywhere but on this page"),
     h("label", { class: "switch" }, together, "Rank all runs on one leaderboard, however they were timed"),
     command === "change" && soft("Another game or time starts a leaderboard of its own."),
   );
@@ -159,7 +159,7 @@ async function openLink(lan, renew) {
     h("p", {}, "It shows the leaderboard, the tables and the knockout, and can control nothing."),
     lan ? h("img", code) : closedToPhones(),
     h("a", { href: link.path, target: "_blank" }, link.url),
-    lan && [television, confirmCodeForm()],
+    lan && [television, confirmCodeForm(true)],
     row(small("Make a new link, and end this one", () => openLink(lan, {}))),
   );
 }

@@ -45,7 +45,11 @@ function resultLine(listed) {
   const words = h("span", {}, named(player), h("small", {}, facts.filter(Boolean).join(", "), " ", kindTag(run)));
   const whose = `${player.name}'s ${scoreOf(run)}`;
   const admit =
-    apart && over && !struck && small("Admit", () => mend(listed, "admit"), { "aria-label": `Admit ${whose}` });
+    apart &&
+    over &&
+    !struck &&
+    !run.gave_up &&
+    small("Admit", () => mend(listed, "admit"), { "aria-label": `Admit ${whose}` });
   const edit = small("Edit", () => openResult(listed), { "aria-label": `Edit ${whose}` });
   return h("li", { class: struck || !over ? "struck" : null, "data-result": run.id }, words, admit, edit);
 }
@@ -61,7 +65,7 @@ export async function openEntrant({ number, player, name, hidden, linked }, queu
     return into !== null && changePlayer({ do: "merge", into: into.player });
   };
   const gone = linked ? "Their games at home are deleted too." : "Their name is removed everywhere.";
-  const warning = `${gone} Their runs here stay as Player ${number}. This cannot be undone.`;
+  const warning = `${gone} Their runs here stay as Player ${number}, and they lose any match that is yet to be played. This cannot be undone.`;
   offer(
     name,
     row(

@@ -19,7 +19,8 @@ export function drawProfile(game, answer, runs) {
     "Sum of best": game === "time" && profile.sum_of_best !== null && scoreText(game, profile.sum_of_best),
     "Average of 5": best && scoreText(game, latest.average_of_5),
     "Average of 12": best && scoreText(game, latest.average_of_12),
-    Finished: `${profile.finished} of ${profile.attempts}`,
+    Finished: best && `${profile.finished} of ${profile.attempts}`,
+    Games: !best && profile.attempts,
     "Pajiggles a game": answer.sees_pieces && (profile.pajiggles / profile.attempts).toFixed(1),
   };
   const figures = h(

@@ -97,6 +97,7 @@ async function load() {
   const whose = { kind: String(leader?.kind ?? kind.id), player: String(player) };
   /** @type {import("./types.js").ProfileAnswer | null} */
   const answer = player ? await request(`/api/records/profile?${new URLSearchParams(whose)}`) : null;
+  if (answer && leader) answer.name = leader.name; // an event may hide it
   shown = { game: kind.game, player: (!kind.event && answer?.name) || "", event: kind.event ?? "" };
   drawProfile(kind.game, answer, () => runList(page, whose, { latest: "Latest first", best: "Best first" }));
 }

@@ -58,8 +58,9 @@ export function openPlayers(onChange) {
 async function openPlayer({ id, name, event }, onChange) {
   const others = (await players()).filter((it) => it.id !== id && (it.event === null || it.event === event));
   const choices = new Map(others.map((it) => [String(it.id), it.event === null ? it.name : `${it.name} (guest)`]));
+  const namesake = others.find((it) => it.name.toLowerCase() === name.replace(/ \(\d+\)$/, "").toLowerCase());
   const newName = h("input", { type: "text", value: name, maxlength: 60, "aria-label": "New name" });
-  const target = select("The player to merge into", choices, null, () => {});
+  const target = select("The player to merge into", choices, namesake ? String(namesake.id) : null, () => {});
   /** @param {string} label @param {string} action @param {() => string} [warning] */
   const change = (label, action, warning) =>
     button(

@@ -114,6 +114,7 @@ declare namespace Server {
     code: string;
     secret: string;
     paired: boolean;
+    link: string | null;
   }
   interface Colour {
     name: string;

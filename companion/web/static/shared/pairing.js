@@ -29,21 +29,34 @@ export function pairingControls() {
   ];
 }
 
-/** Lets in a device that cannot scan a QR code, by the short code that it shows. */
-export function confirmCodeForm() {
+/** Lets in a device that cannot scan a QR code, by the short code that it shows. One that is `onlyForEvent` gets only the spectators' link. */
+export function confirmCodeForm(onlyForEvent = false) {
   const code = h("input", { type: "text", inputmode: "numeric", autocomplete: "off", size: 8, required: true });
   const name = nameField({ placeholder: "Its name, if you like", "aria-label": "The other screen's name" });
   const role = select("What it may do", ROLES, "screen", () => {});
   const outcome = h("p", { role: "status" });
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
-    const reply = await call("/api/pairing/confirm", { code: code.value, name: name.value, role: role.value });
+    const reply = await call("/api/pairing/confirm", {
+      code: code.value,
+      name: name.value,
+      role: onlyForEvent ? "spectator" : role.value,
+    });
     outcome.className = reply.ok ? "" : "problem";
-    outcome.textContent = reply.ok ? "That device is paired now." : reply.error;
+    outcome.textContent = reply.ok
+      ? onlyForEvent
+        ? "It shows the event now."
+        : "That device is paired now."
+      : reply.error;
     if (reply.ok) [code.value, name.value, role.value] = ["", "", "screen"];
   };
   const label = h("label", { class: "row" }, "The code that the other screen shows", code);
-  const choices = h("div", { class: "row" }, name, role, h("button", SMALL, "Pair it"));
+  const choices = h(
+    "div",
+    { class: "row" },
+    !onlyForEvent && [name, role],
+    h("button", SMALL, onlyForEvent ? "Show it there" : "Pair it"),
+  );
   return h("form", { class: "stack", onsubmit }, label, choices, outcome);
 }
 

@@ -12,6 +12,7 @@ async function ask() {
     /** @type {Server.CodeAnswer} */
     const answer = reply.value;
     if (answer.paired) return location.reload();
+    if (answer.link) return location.replace(answer.link);
     secret = answer.secret;
     show($("code"), `${answer.code.slice(0, 3)} ${answer.code.slice(3)}`);
   }
