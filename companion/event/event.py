@@ -79,18 +79,14 @@ class Event:
         if seated := self.heats.seat(status.heat, table).entrant:
             return self.entrants[seated]
         typed = self._typed_at(table, status.ticket)
-        return (
-            self.entrants[typed.entrant]
-            if typed and typed.signature == signature(status.player, status.again)
-            else None
-        )
+        is_theirs = typed and typed.signature == signature(status.player, status.again)
+        return self.entrants[typed.entrant] if typed and is_theirs else None
 
     def namesake(self, name: str) -> Entrant | None:
         """The entrant who has this name already, unless it is a ticket or a number, which only one person can have."""
         found = None if is_ticket(name) else self.entrants.find(name)
-        return (
-            found if found and not (found.shown != found.name and name.casefold() == found.shown.casefold()) else None
-        )
+        by_number = found and found.shown != found.name and name.casefold() == found.shown.casefold()
+        return None if by_number else found
 
     def has_new_player(self, table: int, status: Status) -> bool:
         """Whether a name that was typed at a table is yet to be entered. A new one is entered when its run starts."""

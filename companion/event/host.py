@@ -32,7 +32,7 @@ from companion.event.orders import orders_for
 from companion.event.uplink import checksum
 from companion.records.database import Damaged, Unusable, explained
 from companion.records.documents import EVENTS
-from companion.records.guests import Terms
+from companion.records.guests import Entrant, Terms
 from companion.records.reports import RunReport
 from companion.records.store import Store
 from companion.records.tables import PHONE_TABLES, table_label
@@ -120,8 +120,8 @@ class Host:
         else:
             self._inbox.append((table, message))
 
-    def poll(self) -> bool:
-        """Do what is due, and say whether a result was stored."""
+    def poll(self) -> list[Entrant]:
+        """Do what is due, and say whose results were stored."""
         now, taken = self.now_ms(), []
         for _ in range(min(len(self._inbox), READ_AT_ONCE)):
             table, message = self._inbox.popleft()
@@ -132,19 +132,19 @@ class Host:
         while self._leaving and not self._inbox:
             table, results = self._leaving.popleft()
             taken += [(table, result) for result in results if self._take(table, result)]
+            if results and self.problem:  # their table has let go of them
+                self._leaving.append((table, results))
+                break
             self.contacts.pop(table, None)
             with suppress(Unusable), self.changing():
                 if self.event:
                     self.event.excuse([table], requeue=True)
-        for table, result in taken:
-            if self.event and (run := self.event.runs.at(table, result.id)):
-                news = {"revision": run.report.revision, "counts": run.counts}
-                self._announce("result", asdict(public.PublicView(self.event).run(run)) | news)
+        players = [self._announce_result(table, result) for table, result in taken]
         if now - self._published_ms >= PUBLISH_MS:
             self._published_ms = now
             self._give_orders(now)
             self.publish_changes()
-        return bool(taken)
+        return list(filter(None, players))
 
     def hurry(self) -> None:
         """Have the next poll pass on what has just been decided."""
@@ -270,10 +270,7 @@ class Host:
         if contact.status.player != status.player or contact.status.again != status.again:
             self.hurry()
         if self.event and self.event.head.open and self.event.has_new_player(table, status):
-            with (
-                suppress(InputError),
-                self.changing(),
-            ):  # its result will be refused in the same way, and the table told
+            with suppress(InputError), self.changing():  # its result will be refused too, and the table told
                 self.event.note_player(table, status)
 
     def _take(self, table: int, result: RunReport) -> bool:
@@ -312,6 +309,13 @@ class Host:
             if (payload := msgspec.json.encode(shown)) != self.topics.get(topic):
                 self.topics[topic] = payload
                 self._publish(PUBLIC + topic, payload, True)
+
+    def _announce_result(self, table: int, result: RunReport) -> Entrant | None:
+        event = self.event_with(result.event)
+        if (run := event.runs.at(table, result.id)) and event is self.event:
+            news = {"revision": run.report.revision, "counts": run.counts}
+            self._announce("result", asdict(public.PublicView(event).run(run)) | news)
+        return event.entrants.of(run.player) if run else None
 
     def _announce(self, topic: str, news: object) -> None:
         self._publish(PUBLIC + topic, msgspec.json.encode(news), False)

@@ -148,8 +148,8 @@ class EventSession:
             self.link.close()
 
     def _poll_host(self, host: Host) -> None:
-        if host.poll():
-            self._writer.note_new_games()
+        if players := host.poll():
+            self._writer.note_new_games(of_household=any(it.linked for it in players))
         if self.link and self.link.connections != self._connections:
             self._connections = self.link.connections
             host.publish_all()

@@ -56,13 +56,9 @@ def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """A file that a spreadsheet opens with its text as text."""
 
     def cell(value: object) -> object:
-        return (
-            " ".join(map(str, value))
-            if isinstance(value, tuple)
-            else as_text(value)
-            if isinstance(value, str)
-            else value
-        )
+        if isinstance(value, tuple):
+            return " ".join(map(str, value))
+        return as_text(value) if isinstance(value, str) else value
 
     text = io.StringIO()
     writer = csv.writer(text)

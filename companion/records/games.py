@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from companion.games.core.moves import Move
-from companion.games.core.setup import STOPWATCH, Setup
+from companion.games.core.setup import Setup
 from companion.records.database import Damaged
 from companion.records.documents import BOARD_NAMES, Documents
 from companion.records.guests import Guests
@@ -28,7 +28,7 @@ from companion.records.record import (
 )
 from companion.records.reports import decode_report
 from companion.records.roster import Roster, decode_names, name_key, numbered
-from companion.records.runs import ANY_BOARD, NAMED_BOARD, RunKind, is_solo, source_of
+from companion.records.runs import ANY_BOARD, NAMED_BOARD, RunKind, is_solo, is_stopwatch_race
 from companion.records.schema import stamp, to_json
 from companion.records.seats import Seat, amended
 from hardware.errors import InputError
@@ -109,8 +109,11 @@ class Games:
 
     def add_board(self, board: Board) -> str:
         if not self.db.execute("SELECT 1 FROM boards WHERE key = ?", (board.key,)).fetchone():
+            if (before := self.board_with(board.layout_key)) and before.name != board.name:
+                self.documents.put(BOARD_NAMES, board.layout_key, board.name)
+            else:  # a first game on it is no change of name
+                self.documents.put_if_later(BOARD_NAMES, board.layout_key, to_json(board.name), 1)
             self.db.execute("INSERT INTO boards VALUES (?, ?, ?)", (board.key, board.layout_key, to_json(board)))
-            self.documents.put(BOARD_NAMES, board.layout_key, board.name)
         return board.key
 
     def note_clock(self, game_id: str, t_ms: int) -> None:
@@ -135,39 +138,19 @@ class Games:
         runs, played_ms = amended(seats), epoch_ms(row.played_at)
         entry = db.execute("SELECT report FROM entries WHERE game = ?", game).fetchone() if row.event else None
         report = decode_report(entry[0]) if entry else None
-        has_winner = any(run.won and not is_solo(run.kind.game) for run in runs.values())
-        is_race = has_winner and all(it.won or it.score is None for it in runs.values())
+        outcome = report.outcome(seats[0].score) if report and report.over and seats else None
+        at_event = (row.event, report and report.rules.seconds, outcome.merit if outcome and outcome.pieces else None)
+        when = (played_ms if row.source in DATED_SOURCES else row.added, played_ms // 1000)
+        is_won, race_ms = any(run.won and not is_solo(run.kind.game) for run in runs.values()), None
+        if is_stopwatch_race(runs.values()):
+            (race_ms,) = db.execute("SELECT nullif(json_extract(?, '$.result.time_ms'), 0)", (row.summary,)).fetchone()
         for seat in seats:
             if (run := runs.get(seat.seat)) is None or seat.struck or seat.seat not in owned:
                 continue
-            kind = (
-                self.kind_id(run.kind) or db.execute("INSERT INTO kinds VALUES (NULL, ?, ?, ?, ?)", run.kind).lastrowid
-            )
-            race_ms = None
-            if run.won and is_race and source_of(run.kind.category) == STOPWATCH:
-                race_ms = db.execute(
-                    "SELECT nullif(json_extract(?, '$.result.time_ms'), 0)", (row.summary,)
-                ).fetchone()[0]
-            outcome = report.outcome(seat.score) if report and report.over else None
-            when = (played_ms if row.source in DATED_SOURCES else row.added, played_ms // 1000)
-            result = (run.score, race_ms, run.score is not None or has_winner, run.won, run.pajiggles)
-            at_event = (
-                row.event,
-                report and report.rules.seconds,
-                outcome.merit if outcome and outcome.pieces else None,
-            )
-            values = (
-                *game,
-                seat.seat,
-                seat.player,
-                kind,
-                *when,
-                *result,
-                to_json(run.splits),
-                bool(run.finds),
-                *at_event,
-            )
-            db.execute(f"INSERT INTO runs VALUES (?{', ?' * (len(values) - 1)})", values)
+            kind = self.kind_id(run.kind) or self._add_kind(run.kind)
+            result = (run.score, race_ms if run.won else None, run.score is not None or is_won, run.won, run.pajiggles)
+            values = (*game, seat.seat, seat.player, kind, *when, *result, to_json(run.splits), bool(run.finds))
+            db.execute(f"INSERT INTO runs VALUES ({'?, ' * len(values)}?, ?, ?)", (*values, *at_event))
             lengths = (end - start for start, end in pairwise((0, *run.splits)))
             segments = [(*game, seat.seat, n, seat.player, kind, ms) for n, ms in enumerate(lengths)]
             db.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", segments)
@@ -265,14 +248,13 @@ class Games:
         query = "SELECT id FROM kinds WHERE (game, layout, variant, category) = (?, ?, ?, ?)"
         return next((found for (found,) in self.db.execute(query, kind)), None)
 
+    def _add_kind(self, kind: RunKind) -> int | None:
+        return self.db.execute("INSERT INTO kinds VALUES (NULL, ?, ?, ?, ?)", kind).lastrowid
+
     def _named(self, row: GameRow, seats: Sequence[Seat]) -> tuple[Summary, dict[str, str]]:
         """The summary with names in it, and the name for each seat's label. No two names are the same."""
-        summary, by_seat, names, players = (
-            decode_stored(str(row.summary), Summary),
-            {it.seat: it for it in seats},
-            _Names(),
-            [],
-        )
+        summary, by_seat = decode_stored(str(row.summary), Summary), {it.seat: it for it in seats}
+        names, players = _Names(), []
         for index, player in enumerate(summary.setup.players):
             seat = by_seat.get(index)
             name = (self.name_in(row.event, seat.player) if seat else player.name) or f"Seat {index + 1}"

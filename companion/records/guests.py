@@ -125,7 +125,7 @@ class Guests:
 
     def hide(self, number: int, hidden: bool) -> None:
         for row in self._roster.rows("person = ? AND event = ?", self[number].player, self.event):
-            self._roster.put(row._replace(hidden=hidden, changed=stamp(row.changed)))
+            self._roster.put(row._replace(hidden=hidden, hidden_changed=stamp(row.hidden_changed)))
 
 
 def is_ticket(name: str) -> bool:

@@ -10,7 +10,7 @@ from companion.games.core.setup import MAX_NAME
 from companion.records.games import Games
 from companion.records.guests import Guests, tidy_name
 from companion.records.reports import decode_report
-from companion.records.roster import HOME, PlayerRow, name_key
+from companion.records.roster import PlayerRow, name_key
 from companion.records.runs import is_timed
 from companion.records.schema import stamp, to_json
 from companion.records.typed import typed_player, typed_score
@@ -119,10 +119,8 @@ def _rename(store: Games, player: PlayerRow, name: str) -> None:
 
 
 def _merge(store: Games, player: PlayerRow, into: PlayerRow) -> None:
-    if into.event not in (HOME, player.event):
-        if not store.roster.rows("person = ? AND event = ?", player.id, into.event):
-            raise InputError("A guest can be merged only with another of the same event, or into one of your players.")
-        player, into = into, player  # one of the two is linked, and the household's player is the one who stays
+    if into.event and not store.roster.rows("person = ? AND event = ?", player.id, into.event):
+        raise InputError("A guest can be merged only with another of the same event, or into one of your players.")
     seeded = (
         "SELECT json_extract(content, '$.terms.title') FROM documents, json_each(content, '$.draw.seeds') AS seed "
         "JOIN players ON (event, number) = (documents.key, seed.value) WHERE section = 'events' AND person IN (?, ?) "

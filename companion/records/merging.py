@@ -31,9 +31,8 @@ class _Copy(NamedTuple):
 
     @classmethod
     def of(cls, games: Games, row: GameRow) -> "_Copy":
-        entry = (
-            games.db.execute("SELECT * FROM entries WHERE game = ?", (row.number,)).fetchone() if row.event else None
-        )
+        query = "SELECT * FROM entries WHERE game = ?"
+        entry = games.db.execute(query, (row.number,)).fetchone() if row.event else None
         return cls(row, {it.seat: it for it in games.seats(row.number)}, games.journal_length(row.number), entry)
 
     @property
@@ -67,6 +66,8 @@ class Union:
         self._players: dict[int, int | None] = {}  # their ids, and ours
         self._taken = set() if same_tables else {it for (it,) in ours.db.execute("SELECT DISTINCT station FROM games")}
         (self._last_entry,) = ours.db.execute("SELECT ifnull(max(id), 0) FROM entries").fetchone()
+        self._events = {it for (it,) in ours.db.execute("SELECT DISTINCT event FROM entries")}
+        self._interleaved: set[str] = set()  # those of them to which they add runs, which may be earlier than ours
         self.added = self.unreadable = 0  # games
         self.namesakes: list[str] = []  # their players who got a number, since one of ours has the name
         self.deleted: list[str] = []  # the names of our players whom they had deleted
@@ -78,12 +79,13 @@ class Union:
         self._join_players()
         for row in map(GameRow._make, readable_rows(self._theirs.db, "games")):
             self._join_game(row)
-        documents = []
-        with suppress(*UNREADABLE):
-            documents = self._theirs.db.execute(
-                "SELECT * FROM documents WHERE json_valid(content) ORDER BY rowid"
-            ).fetchall()
-        for document in documents:
+        for event in self._interleaved:
+            self._ours.db.execute(
+                "REPLACE INTO entries SELECT NULL, game, event, entries.station, heat, ticket, signature, report "
+                "FROM entries JOIN games USING (event) WHERE event = ? AND game = number ORDER BY added",
+                (event,),
+            )
+        for document in self._readable("SELECT * FROM documents WHERE json_valid(content) ORDER BY rowid"):
             self._ours.documents.put_if_later(*document)
         for person, rows in self._aliases.items():
             if any(row.name for row in rows) and (ours := self._find(person)) and not self._ours.roster[ours].name:
@@ -101,14 +103,18 @@ class Union:
                     self.deleted.append(str(ours.name))
                     delete_player(self._ours, ours.id)
 
-    def _know_all_runs_of(self, player: int) -> bool:
-        query = "SELECT id, seat, given FROM seats JOIN games ON game = number WHERE "
+    def _readable(self, query: str, *values: object) -> list[Any]:
         with suppress(*UNREADABLE):
-            return all(
-                self._theirs.db.execute(query + "id = ? AND seat = ? AND given >= ?", seat).fetchone()
-                for seat in self._ours.db.execute(query + "player = ?", (player,)).fetchall()
-            )
-        return False
+            return self._theirs.db.execute(query, values).fetchall()
+        return []
+
+    def _know_all_runs_of(self, player: int) -> bool:
+        """A run that is a living player's in their file, as after a merge here, was not deleted there."""
+        query = "SELECT id, seat, given FROM seats JOIN games ON game = number WHERE "
+        is_deleted = "(SELECT name FROM players WHERE id = player) IS NULL"
+        same = f"id = ?1 AND seat = ?2 AND (given > ?3 OR (given = ?3 AND {is_deleted}))"
+        seats = self._ours.db.execute(query + "player = ?", (player,)).fetchall()
+        return all(self._readable(query + same, *seat) for seat in seats)
 
     def _find(self, player: int) -> int | None:
         """Our id for one of their players: by their id, or else by a seat that they hold in both files."""
@@ -152,7 +158,8 @@ class Union:
             if found is None:
                 continue
             ours = roster.rows("id = ?", found)[0]
-            ours = ours._replace(hidden=row.hidden) if row.changed > ours.changed else ours
+            if row.hidden_changed > ours.hidden_changed:
+                ours = ours._replace(hidden=row.hidden, hidden_changed=row.hidden_changed)
             if row.last_game > ours.last_game and row.name and ours.name:
                 ours = ours._replace(colour=row.colour, members=row.members, last_game=row.last_game)
             roster.put(ours)
@@ -176,9 +183,7 @@ class Union:
 
     def _add_other_players(self) -> None:
         """Add those who may have no game. The others come with their first seat that counts here."""
-        seated = set()
-        with suppress(*UNREADABLE):
-            seated = {player for (player,) in self._theirs.db.execute("SELECT DISTINCT player FROM seats")}
+        seated = {player for (player,) in self._readable("SELECT DISTINCT player FROM seats")}
         for row in self._rows.values():
             is_new_name = row.id not in seated and not self._ours.roster.find(row.name or "")
             if row.event or not row.name or is_new_name or self._find(row.id):
@@ -202,9 +207,7 @@ class Union:
         if ours and not agree:
             if ours.moves or not theirs.moves:
                 return
-            games.db.execute(
-                "DELETE FROM games WHERE number = ?", (ours.row.number,)
-            )  # an import gives way to the game
+            games.db.execute("DELETE FROM games WHERE id = ?", (row.id,))  # an import gives way to the game
             ours = None
         self.added += not our_row and row.summary is not None
         if contents or not ours:
@@ -218,6 +221,7 @@ class Union:
         if later_entry and theirs.entry:
             row = games.put(row._replace(event=theirs.row.event))
             order = ours.entry[0] if ours and ours.entry else self._last_entry + theirs.entry[0]
+            self._interleaved |= self._events & {row.event} if order > self._last_entry else set()
             entry = (order, row.number, *theirs.entry[2:])
             games.db.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
         if ahead or later_entry or any(ours and it != ours.seats.get(it.seat) for it in seats):

@@ -201,7 +201,7 @@ def _copy_event(into: Games, event: str, sections: Mapping[str, dict[str, Any]])
         name = it["name"] if it["keys"] else None
         facts = (event, it["number"], name, to_json(it["keys"]), typed_player(name or CHALLENGER).colour)
         players[it["number"]] = roster.add(
-            PlayerRow(0, f"{event}-{it['number']}", 0, *facts, "[]", it["hidden"], 0, size)
+            PlayerRow(0, f"{event}-{it['number']}", 0, *facts, "[]", it["hidden"], 0, size, size)
         )
     for it in entrants.values():
         if it.get("merged_into"):

@@ -44,6 +44,7 @@ class PlayerRow(NamedTuple):
     hidden: bool = False
     last_game: int = 0
     changed: int = 0
+    hidden_changed: int = 0
 
     @property
     def keys(self) -> list[str]:
@@ -85,11 +86,6 @@ class Roster:
         query = "SELECT id FROM players WHERE (event, key) = (?, ?)"
         return next((found for (found,) in self._db.execute(query, (event, name_key(name)))), None)
 
-    def id_of(self, name: str) -> int:
-        if (found := self.find(name)) is None:
-            raise InputError(f"there is no player called {name}")
-        return found
-
     def free_name(self, name: str, event: str = HOME, player: int | None = None) -> str:
         """The name itself, unless somebody other than `player` has it."""
         names = (numbered(name, number) if number > 1 else name for number in count(1))
@@ -121,8 +117,10 @@ class Roster:
         self._db.execute(f"UPDATE players SET {changes}, key = ? WHERE id = ?", (*row, key, row.id))
 
     def merge(self, player: int, into: int) -> None:
-        """Make two players one, under the name of `into`. This is also how a guest joins the household."""
+        """Make two players one, under the name of `into`. Of a guest and a household's player, the latter stays."""
         gone, kept = self[player], self[into]
+        if kept.event and not gone.event:
+            gone, kept = kept, gone
         if gone.id != kept.id:
             self.put(gone._replace(name=None, earlier=to_json(gone.keys), members="[]", changed=stamp(gone.changed)))
             self._db.execute("UPDATE players SET last_game = max(last_game, ?) WHERE id = ?", (gone.last_game, kept.id))
@@ -139,7 +137,8 @@ class Roster:
 
     def forget_mentions(self, rows: Collection[PlayerRow]) -> list[str]:
         """Take these players' names out of teams and of tables' memories, and give those that are nobody else's."""
-        if typed := {key for row in rows if row.event for key in row.keys}:
+        if any(row.event for row in rows):  # once linked, they may have typed their household name at a table
+            typed = {key for row in rows for key in row.keys}
             Documents(self._db).forget_names(lambda name: name_key(name) in typed)
         if at_home := {key for row in rows if not row.event for key in row.keys if not self.find(key)}:
             for table in ("players", "seats"):

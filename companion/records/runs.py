@@ -101,6 +101,11 @@ def is_timed(game: type[Game]) -> bool:
     return game.score_unit.startswith("milliseconds")
 
 
+def tie_unit(game: type[Game]) -> int:
+    """Scores are equal if they hold this equally often."""
+    return TIE_MS if is_timed(game) else 1
+
+
 def is_solo(game: str) -> bool:
     """Whether it is played against the clock, with a run for each player, and not against each other."""
     return game in all_games() and all_games()[game].player_limits[0] == 1

@@ -24,7 +24,8 @@ CREATE TABLE players (
     members TEXT NOT NULL,
     hidden INTEGER NOT NULL,
     last_game INTEGER NOT NULL,
-    changed INTEGER NOT NULL,
+    changed INTEGER NOT NULL,  -- the stamp of the name
+    hidden_changed INTEGER NOT NULL,
     key TEXT,  -- the name, without regard to letter case
     UNIQUE (event, key),
     UNIQUE (event, number)

@@ -7,7 +7,7 @@ import msgspec
 
 from companion.games import all_games
 from companion.games.core.setup import best
-from companion.records.runs import UNMAPPED_SOURCES, PlayerRun, category_of, source_of
+from companion.records.runs import UNMAPPED_SOURCES, PlayerRun, category_of, source_of, tie_unit
 
 decode_run = msgspec.json.Decoder(PlayerRun).decode
 
@@ -35,9 +35,9 @@ class Seat(NamedTuple):
 def amended(seats: Sequence[Seat]) -> dict[int, PlayerRun]:
     """The runs of one game as they stand now, by seat. Struck ones are among them."""
     runs = {seat.seat: with_changes(run, seat) for seat in seats if (run := seat.played)}
-    scores = {str(seat): run.score for seat, run in runs.items() if run.score is not None}
     corrected = len(runs) > 1 and any(seat.score is not None for seat in seats)
     if corrected and (game := all_games().get(next(iter(runs.values())).kind.game)):
+        scores = {str(seat): run.score // tie_unit(game) for seat, run in runs.items() if run.score is not None}
         winners = best(scores, game.lowest_wins)
         return {seat: run._replace(won=str(seat) in winners) for seat, run in runs.items()}
     return runs

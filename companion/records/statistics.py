@@ -16,7 +16,7 @@ from companion.records.games import Games
 from companion.records.guests import EventFacts
 from companion.records.reports import Rules
 from companion.records.roster import AT_HOME
-from companion.records.runs import TIE_MS, UNMAPPED_SOURCES, RunKind, any_layout, is_solo, is_timed, places, variant_of
+from companion.records.runs import TIE_MS, UNMAPPED_SOURCES, RunKind, any_layout, is_solo, places, tie_unit, variant_of
 from companion.records.seats import decode_run
 from hardware.errors import InputError
 from hardware.model.board import Board
@@ -140,7 +140,7 @@ def leaderboard(store: Games, board: str, since: int = 0) -> list[Leader]:
         return _event_leaders(store, board)
     game = all_games()[kind_with(store, int(board)).game]
     pick, direction = ("min", "") if game.lowest_wins else ("max", "DESC")
-    solo, unit = is_solo(game.name), TIE_MS if is_timed(game) else 1
+    solo, unit = is_solo(game.name), tie_unit(game)
     order = f"{'wins DESC, ' * (not solo)}race NULLS LAST, best {direction} NULLS LAST, player"
     once = "" if solo else "DISTINCT"
     rows = store.db.execute(

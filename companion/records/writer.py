@@ -133,8 +133,9 @@ class RecordWriter:
 
         return self.ask(changed)
 
-    def note_new_games(self) -> None:
+    def note_new_games(self, of_household: bool) -> None:
         """Renew the automatic backup if it is due. It is for work on the writer's thread that has added games."""
+        self.roster_changes += of_household
         self._back_up_soon()
 
     def tick(self, now_ms: float) -> None:
@@ -183,6 +184,7 @@ class RecordWriter:
     def _write(self) -> None:
         store = self._store
         if store.trouble:
+            self.roster_changes += 1
             store.reopen()
             self.notice = store.notice or self.notice
             self._read_lists()
@@ -221,6 +223,7 @@ class RecordWriter:
         for saved in self._saved.values():
             self._unsaved.setdefault(saved.record.summary.id, saved)
         self._saved = {}
+        self.roster_changes += 1  # what was read before is of another file
         try:
             self._store.mend()
         finally:

@@ -15,6 +15,7 @@ from companion.event.clock import HostClock
 from companion.event.messages import DOWN, MAX_MESSAGE_BYTES, UP, Status
 from companion.games.core.moves import Move
 from companion.records.guests import MAX_ENTRANTS
+from companion.records.typed import typed_player
 from hardware.errors import InputError
 
 
@@ -84,6 +85,39 @@ def test_the_host_acknowledges_only_what_is_on_its_disk(make_hall):
     assert pieces_held(hall) == []
     hall.run(3000)
     assert (pieces_held(hall), pi.page["unsent"]) == ([2], 0)
+
+
+def test_the_last_results_of_a_dismissed_table_wait_for_a_full_disk(make_hall):
+    hall = make_hall(1)
+    pi, db = hall.pis[1], hall.chief.writer._store.db
+    pi.online = False
+    pi.play(2)
+    db.execute("PRAGMA query_only = ON")
+    hall.host.dismiss(1, pi.session.station.uplink.outbox.hand_over())
+    hall.run(500)
+    db.execute("PRAGMA query_only = OFF")
+    hall.run(500)
+    assert pieces_held(hall) == [2]
+
+
+def test_the_host_goes_on_once_damaged_records_are_mended(make_hall):
+    hall = make_hall(1)
+    hall.pis[1].play(2, "Noor")
+    hall.chief.writer._mend()
+    hall.pis[1].do("sign", name="Noor")
+    hall.run(1000)
+    assert hall.pis[1].page["name_in_use"] == "Noor"
+
+
+def test_a_linked_player_who_is_deleted_leaves_no_name_at_the_table(make_hall):
+    hall = make_hall()
+    hall.chief.play(2, "Annie")
+    store = hall.chief.writer._store
+    with store.db:
+        store.roster.merge(hall.event.entrants.find("Annie").player, store.roster.enter(typed_player("Annabel")))
+    hall.chief.play(3, "Annabel", again=True)
+    hall.change_player(hall.number_of("Annabel"), "delete")
+    assert not [line for line in store.db.iterdump() if "Ann" in line]
 
 
 def test_a_table_with_a_full_disk_sends_its_results_all_the_same(make_hall):

@@ -417,7 +417,7 @@ def test_a_guest_stays_out_of_the_households_lists_until_they_are_linked(make_ha
         (1, "Annie", 3),
         (2, "Stranger", 2),
     ]
-    hall.chief.writer.change(PlayerChange("merge", hall.runs[0].player, into=store.roster.id_of("Ann"))).result()
+    hall.chief.writer.change(PlayerChange("merge", hall.runs[0].player, into=store.roster.find("Ann"))).result()
     hall.do("hide", entrant=2)
     assert (scores(hall), exported()) == ({"Ann": 3, "Player 2": 2}, [("Ann", 3, None)])
     assert exported(guests=True) == [("Ann", 3, "Pajaggle challenge"), ("Player 2", 2, "Pajaggle challenge")]

@@ -47,7 +47,7 @@ def triad_win(winner, loser):
 
 def change(store, name, do, to=""):
     """Rename, merge or delete a player of the household."""
-    PlayerChange(do, store.roster.id_of(name), to, store.roster.find(to) or 0)(store)
+    PlayerChange(do, store.roster.find(name), to, store.roster.find(to) or 0)(store)
 
 
 def leaders_of(store, kind=1, since=0):
@@ -55,4 +55,4 @@ def leaders_of(store, kind=1, since=0):
 
 
 def profile_of(store, name, kind=1):
-    return statistics.profile(store, store.roster.id_of(name), int(kind))
+    return statistics.profile(store, store.roster.find(name), int(kind))

@@ -7,7 +7,8 @@ from companion.games.core.setup import players_named
 from companion.records import statistics
 from companion.records.exports import Wanted, export
 from companion.records.games import UnknownGame
-from companion.records.mending import RunChange
+from companion.records.guests import Guests
+from companion.records.mending import PlayerChange, RunChange
 from companion.records.merging import Union
 from companion.records.run_lists import Selection, list_runs
 from companion.records.runs import runs_of
@@ -159,3 +160,25 @@ def test_a_game_from_a_newer_version_is_kept_skipped_and_explained(store):
         other.save(store.load(known))
         Union(other, store).run()
         assert export(other, "csv") == export(store, "csv")
+
+
+def test_a_backup_that_deleted_one_of_two_merged_players_does_not_delete_the_others_runs(store):
+    keep(store, time_run("Ann", 20, 10, 1))
+    keep(store, time_run("Bo", 10, 10, 1))
+    with closing(Store(None)) as other:
+        Union(other, store).run()
+        change(other, "Ann", "delete")
+        change(store, "Bo", "merge", "Ann")
+        Union(store, other).run()
+    assert bests(store) == [("Ann", 21_000)]
+
+
+def test_a_guest_who_was_linked_here_and_merged_there_leaves_the_households_player_at_home(store):
+    keep(store, time_run("Ann", 20, 10, 1))
+    one, two = (Guests(store.db, "fair").add(name) for name in ("Annie", "Anne"))
+    with closing(Store(None)) as other:
+        Union(other, store).run()
+        other.roster.merge(*(Guests(other.db, "fair")[it.number].player for it in (one, two)))
+        PlayerChange("merge", one.player, into=store.roster.find("Ann"))(store)
+        Union(store, other).run()
+    assert bests(store) == [("Ann", 31_000)] and Guests(store.db, "fair")[two.number].linked

@@ -65,9 +65,9 @@ class Heats(SpeedGame):
         self._ended_ms |= dict.fromkeys(players, self.time.now_ms)
         tone: Tone = "win" if players[0] in self.results else "note"
         if len(self._ended_ms) == len(self.players):
-            winners = best(
-                {name: self.results[name] for name in self.players if name in self.results}, self.lowest_wins
-            )
+            top = {self.spell(self.results[name]) for name in best(self.results, self.lowest_wins)}
+            # Results that read the same are a tie.
+            winners = [name for name in self.players if name in self.results and self.spell(self.results[name]) in top]
             if winners and len(self.players) > 1:
                 text += f" {wins(winners)} with {self.spell(self.results[winners[0]])}."
             self.stopped = not winners
