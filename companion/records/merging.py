@@ -216,7 +216,8 @@ class Union:
             row = self._put_contents(row._replace(number=number, station=station, event=event), *contents or ((), ()))
         else:
             row = ours.row
-        seats = [self._later_seat(it, ours and ours.seats.get(it.seat), ahead) for it in theirs.seats.values()]
+        at = theirs.row.event
+        seats = [self._later_seat(it, ours and ours.seats.get(it.seat), ahead, at) for it in theirs.seats.values()]
         later_entry = theirs.entry and theirs.revision > (ours.revision if ours else -1)
         if later_entry and theirs.entry:
             row = games.put(row._replace(event=theirs.row.event))
@@ -252,10 +253,18 @@ class Union:
         db.executemany("INSERT INTO moves VALUES (?, ?, ?)", [(row.number, *move) for move in moves])
         return row
 
-    def _later_seat(self, theirs: Seat, ours: Seat | None, ahead: bool) -> Seat:
+    def _seated(self, player: int | None, event: str | None) -> int | None:
+        """Our id for whoever has their seat. If a deletion keeps their link from holding here, it is the guest."""
+        ours = self._player(player)
+        if player and event and not self._ours.roster.rows("person = ? AND event = ?", ours, event):
+            guests = (self._known[it.uid] for it in self._aliases[player] if it.event == event)
+            return next((self._ours.roster[guest].id for guest in guests), ours)
+        return ours
+
+    def _later_seat(self, theirs: Seat, ours: Seat | None, ahead: bool, event: str | None) -> Seat:
         seat = ours or theirs
         if not ours or theirs.given > ours.given:
-            seat = seat._replace(player=self._player(theirs.player), given=theirs.given, batch=theirs.batch)
+            seat = seat._replace(player=self._seated(theirs.player, event), given=theirs.given, batch=theirs.batch)
         if theirs.amended > seat.amended:
             seat = seat._replace(
                 struck=theirs.struck, score=theirs.score, admitted=theirs.admitted, amended=theirs.amended

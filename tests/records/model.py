@@ -81,8 +81,8 @@ class Model:
 
     def guests_of(self, player, event):
         """The first of them gives the number."""
-        found = [(key != player, it.number, it) for key, it in self.people.items() if self.who(key) == player]
-        return [it for *_, it in sorted(row for row in found if row[2].event == event)]
+        found = [it for key, it in self.people.items() if self.who(key) == player and it.event == event]
+        return sorted(found, key=lambda it: (bool(it.into), it.number))
 
     def public_name(self, player, event):
         guest, name = self.guests_of(player, event)[0], self.people[player].name
@@ -145,7 +145,10 @@ class Model:
         self._restore_people(backup)
         for key, theirs in backup.games.items():
             for seat in theirs.seats:
-                seat.player = seat.player and self.who(seat.player)
+                player, seat.player = seat.player, seat.player and self.who(seat.player)
+                if theirs.event and not self.guests_of(seat.player, theirs.event):  # a deletion has kept them apart
+                    guests = [it for it, guest in backup.people.items() if guest.event == theirs.event]
+                    seat.player = next(self.who(it) for it in guests if backup.who(it) == player)
             ours = self.games.setdefault(key, theirs)
             ours.gone &= theirs.gone
             for seat, other in zip(ours.seats, theirs.seats, strict=True):

@@ -5,11 +5,13 @@ from msgspec.structs import replace
 
 from companion.games.core.setup import players_named
 from companion.records import statistics
+from companion.records.event_runs import EventRuns
 from companion.records.exports import Wanted, export
 from companion.records.games import UnknownGame
 from companion.records.guests import Guests
 from companion.records.mending import PlayerChange, RunChange
 from companion.records.merging import Union
+from companion.records.reports import Rules, RunReport
 from companion.records.run_lists import Selection, list_runs
 from companion.records.runs import runs_of
 from companion.records.store import Store
@@ -175,10 +177,24 @@ def test_a_backup_that_deleted_one_of_two_merged_players_does_not_delete_the_oth
 
 def test_a_guest_who_was_linked_here_and_merged_there_leaves_the_households_player_at_home(store):
     keep(store, time_run("Ann", 20, 10, 1))
-    one, two = (Guests(store.db, "fair").add(name) for name in ("Annie", "Anne"))
+    one, two = (Guests(store.db, "fa1e").add(name) for name in ("Annie", "Anne"))
     with closing(Store(None)) as other:
         Union(other, store).run()
-        other.roster.merge(*(Guests(other.db, "fair")[it.number].player for it in (one, two)))
+        other.roster.merge(*(Guests(other.db, "fa1e")[it.number].player for it in (one, two)))
         PlayerChange("merge", one.player, into=store.roster.find("Ann"))(store)
         Union(store, other).run()
-    assert bests(store) == [("Ann", 31_000)] and Guests(store.db, "fair")[two.number].linked
+    assert bests(store) == [("Ann", 31_000)] and Guests(store.db, "fa1e")[two.number].linked
+
+
+def test_a_restored_run_of_a_linked_player_who_was_deleted_there_stays_with_the_guest_here(store):
+    keep(store, time_run("Ann", 20, 10, 1))
+    guest = Guests(store.db, "fa1e").add("Annie")
+    report = RunReport("a", 1, "fa1e", None, "", Rules(), True, 5, 9000, 0, "stopwatch", (), "b", "21 pieces", "")
+    with closing(Store(None)) as other:
+        Union(other, store).run()
+        other.roster.merge(Guests(other.db, "fa1e")[guest.number].player, other.roster.find("Ann"))
+        EventRuns(other, "fa1e").store(1, report, other.roster.find("Ann"))
+        change(other, "Ann", "delete")
+        keep(store, time_run("Ann", 10, 10, 1))
+        Union(store, other).run()
+    assert [run.player for run in list_runs(store, Selection(event="fa1e")).runs] == [guest.player]

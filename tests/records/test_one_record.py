@@ -20,6 +20,7 @@ from tests.records.model import Game, Model, Person, Seat
 
 RULES = {"game": "time", "seconds": 60, "goal": 0}
 SUFFIX = r"( \((\d+|guest)\))"  # of a namesake
+SEEDS, QUICK, LONG = range(125), (0, 1, 2, 6), range(100, 125)
 STEPS = {
     **{"solo": 3, "in_turn": 2, "race": 2, "type_in": 2, "bring_in": 2, "take_back": 1, "look_at_best": 1},
     **{"at_own_table": 2, "at_phone": 2, "at_remote_table": 4, "hide": 3, "close_event": 1},
@@ -280,7 +281,7 @@ class World:
         self.families = [Family(Household(folder / name, self.clock), self) for name in ("ours", "theirs")]
 
 
-@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(it, marks=pytest.mark.slow) for it in range(3, 100))])
+@pytest.mark.parametrize("seed", [pytest.param(it, marks=[pytest.mark.slow] * (it not in QUICK)) for it in SEEDS])
 async def test_every_page_and_export_of_two_households_agrees_with_the_model(seed, tmp_path, monkeypatch):
     world = World(tmp_path, seed)
     monkeypatch.setattr(schema, "time", world.clock)
@@ -288,7 +289,7 @@ async def test_every_page_and_export_of_two_households_agrees_with_the_model(see
     try:
         for family in world.families:
             await family.home.start()
-        for step in world.rng.choices(list(STEPS), list(STEPS.values()), k=50):
+        for step in world.rng.choices(list(STEPS), list(STEPS.values()), k=120 if seed in LONG else 50):
             family = world.rng.choice(world.families)
             print(family.home.folder.name, step)  # shown if it fails
             world.clock.ms += 5000
