@@ -1,6 +1,6 @@
 """A knockout. Like a game it is worked out afresh from what happened, so a correction carries through every round."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -46,8 +46,10 @@ class Bout(NamedTuple):
         return [side for side, run in zip(self.sides, self.runs, strict=True) if waiting and side and (both or not run)]
 
 
-def rounds_of(draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], kind_of: KindOf) -> list[list[Bout]]:
-    """`runs_in` gives an entrant's runs in a bout, the earliest first."""
+def rounds_of(
+    draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], kind_of: KindOf, gone: Collection[int] = ()
+) -> list[list[Bout]]:
+    """`runs_in` gives an entrant's runs in a bout, the earliest first. Those who are `gone` come to no match."""
     field: list[int | None] = [
         draw.seeds[seed] if seed < len(draw.seeds) else NOBODY for seed in _order(len(draw.seeds))
     ]
@@ -63,6 +65,10 @@ def rounds_of(draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], kin
                     [it for it in runs_in(bout.key, side) if (it.report.heat or 0) > after] for side in (one, other)
                 ]
                 bout = _decided(bout, one, other, legs, draw.rulings.get(bout.key), kind_of)
+                if bout.to_play and (one in gone or other in gone):
+                    bout = bout._replace(
+                        state="no-show", winner=next((it for it in (one, other) if it not in gone), NOBODY)
+                    )
             bouts.append(bout)
         rounds.append(bouts)
         field = [bout.winner for bout in bouts]

@@ -153,7 +153,9 @@ class Event:
             runs = (run for run in played if run.counts and self.seat_of(run).bout == bout)
             return sorted(runs, key=lambda run: run.report.heat or 0)
 
-        return rounds_of(self.head.draw, runs_in, self.runs.kind_of) if self.head.draw else []
+        if (draw := self.head.draw) is None:
+            return []
+        return rounds_of(draw, runs_in, self.runs.kind_of, {it for it in draw.seeds if self.entrants[it].deleted})
 
     def _player_of(self, table: int, report: RunReport, known: EventRun | None) -> Entrant:
         """A run stays with its player, whom the host may have changed, unless the table has given it another name."""

@@ -79,13 +79,13 @@ class Games:
             given = stamp(max(seat.given for seat in self.seats(row.number)))
             self.db.execute("DELETE FROM games WHERE number = ?", (row.number,))
             row = None
+        seats = {it.seat: it for it in self.seats(row.number)} if row else {}
         if row is None:
             added = self.next_added(0 if dated else epoch_ms(summary.played_at))
             ghost = self.roster.find(setup.ghost) if setup.ghost else None
             row = GameRow(None, summary.id, added, summary.played_at, summary.source, record.event, ghost=ghost)
         stored = {"over": record.over, "board": self.add_board(record.board), "summary": to_json(summary.nameless())}
         row = self.put(row._replace(station=None if dated else station, **stored))  # type: ignore[arg-type]
-        seats = {it.seat: it for it in self.seats(row.number)}
         runs = {run.seat: to_json(run) for run in record.runs}
         for index, player in enumerate(setup.players):
             if (seat := seats.get(index)) is None and not player.computer:
@@ -97,8 +97,9 @@ class Games:
                 if seat.run and seat.amended and not row.event:  # played on, so this is not the run that was mended
                     seat = seat._replace(struck=False, score=None, amended=stamp(seat.amended))
                 self.put_seat(seat._replace(run=runs.get(index)))
-        saved = self.journal_length(row.number)
-        self.add_moves(summary.id, setup, saved, record.journal[saved:])
+        if record.journal:
+            saved = self.journal_length(row.number)
+            self.add_moves(summary.id, setup, saved, record.journal[saved:])
         self.count(row)
 
     def add_moves(self, game_id: str, setup: Setup, first: int, moves: Sequence[Move]) -> None:
@@ -126,8 +127,8 @@ class Games:
     def count(self, row: GameRow) -> None:
         """Work out which of a game's runs count, and as what. Every page and export reads only that."""
         db, seats, game = self.db, self.seats(row.number), (row.number,)
-        for table in ("runs", "segments"):
-            db.execute(f"DELETE FROM {table} WHERE game = ?", game)
+        if db.execute("DELETE FROM runs WHERE game = ?", game).rowcount:
+            db.execute("DELETE FROM segments WHERE game = ?", game)
         query = "SELECT seat FROM seats JOIN players ON player = id WHERE game = ? AND name IS NOT NULL"
         owned = {0} if row.event else {seat for (seat,) in db.execute(query, game)}
         if seats and not owned:  # its id and its seats stay, so that no restore brings it back
@@ -151,9 +152,9 @@ class Games:
             result = (run.score, race_ms if run.won else None, run.score is not None or is_won, run.won, run.pajiggles)
             values = (*game, seat.seat, seat.player, kind, *when, *result, to_json(run.splits), bool(run.finds))
             db.execute(f"INSERT INTO runs VALUES ({'?, ' * len(values)}?, ?, ?)", (*values, *at_event))
-            lengths = (end - start for start, end in pairwise((0, *run.splits)))
-            segments = [(*game, seat.seat, n, seat.player, kind, ms) for n, ms in enumerate(lengths)]
-            db.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", segments)
+            for number, (start, end) in enumerate(pairwise((0, *run.splits))):
+                segment = (*game, seat.seat, number, seat.player, kind, end - start)
+                db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", segment)
 
     def row(self, condition: str, *values: object) -> GameRow | None:
         found = self.db.execute(f"SELECT * FROM games WHERE {condition} LIMIT 1", values).fetchone()
@@ -259,7 +260,7 @@ class Games:
             seat = by_seat.get(index)
             name = (self.name_in(row.event, seat.player) if seat else player.name) or f"Seat {index + 1}"
             while name_key(name) in map(name_key, names.values()):
-                name = numbered(name, index + 1)
+                name = numbered(name, f"seat {index + 1}")
             names[player.name] = name
             players.append(replace(player, members=decode_names(seat.members)) if seat else player)
         setup = replace(summary.setup, players=tuple(players), ghost=self.name_in(None, row.ghost))

@@ -24,7 +24,7 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
-def numbered(name: str, number: int) -> str:
+def numbered(name: str, number: int | str) -> str:
     """A name for the second or a further player who is called the same."""
     return f"{name[: MAX_NAME - 3 - len(str(number))]} ({number})"
 

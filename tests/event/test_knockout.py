@@ -72,6 +72,14 @@ def test_no_shows_and_a_ruling_that_changes_who_goes_through(make_hall):
     assert matches(hall)[1] == [("A", None, "bye")]
 
 
+def test_a_deleted_player_keeps_the_matches_that_they_won_and_is_called_to_no_other(make_hall):
+    hall = drawn(make_hall, 3, "ABCD")
+    hall.race({"A": 4, "B": 3, "C": 2, "D": 1}.get, "knockout")
+    hall.change_player(1, "delete")
+    assert matches(hall) == [[("Player 1", "D", "won"), ("B", "C", "won")], [("Player 1", "B", "no-show")]]
+    assert hall.view("bracket")["champion"] == "B"
+
+
 def test_a_hinted_run_wins_no_match_by_itself(make_hall):
     hall = drawn(make_hall, 1, "AB")
 

@@ -32,7 +32,7 @@ def seat_names(model, game):
     names = []
     for number, seat in enumerate(game.seats, 1):
         name = model.name_in(seat.player, game.event) or f"Seat {number}"
-        names.append(f"{name} ({number})" if name in names else name)
+        names.append(f"{name} (seat {number})" if name in names else name)
     return names
 
 

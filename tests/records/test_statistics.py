@@ -104,7 +104,7 @@ def test_merged_players_pool_their_runs_and_a_game_between_them_still_opens(stor
     change(store, "Annie", "merge", "Ann")
     assert leaders(store) == [(1, "Ann", 31_000, 2)]
     assert profile_of(store, "Ann", kind(store)).sum_of_best == 23_000
-    assert store.load(game).match().game.players == ["Ann", "Ann (2)"]
+    assert store.load(game).match().game.players == ["Ann", "Ann (seat 2)"]
 
 
 def test_deleting_a_player_takes_their_own_games_and_leaves_those_of_others(store):

@@ -92,7 +92,7 @@ def test_after_any_change_the_table_agrees_with_the_records(rig, seed):
         assert [it.name for it in view.players if it.active] == view.result.winners == stored.winners
         assert all(name in view.headline for name in stored.winners)
         runs = writer.ask(lambda store: list_runs(store, Selection()).runs).result()
-        mine = [it for it in runs if it.name == pace.player.removesuffix(" (2)") and not it.struck]
+        mine = [it for it in runs if it.name == pace.player.removesuffix(" (seat 2)") and not it.struck]
         scores = [it.score for it in mine if it.game_id != games[1] or it.seat == 1]
         assert pace.best == min(scores, default=None)
 
