@@ -18,8 +18,8 @@ import numpy as np
 import psutil
 
 from benchmarks.camera_films import BOARD, KNOBS, ROOMS, film_of, repeated
+from hardware.base.errors import InputError
 from hardware.drivers.video import Video
-from hardware.errors import InputError
 from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
 from hardware.sensing.camera.film import events_in
 from hardware.sensing.camera.view_check import check_view

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.simulator.camera.filming import Filming
 from hardware.simulator.camera.scripts import untidy_run
 from hardware.simulator.camera.studio import SKINS, Studio

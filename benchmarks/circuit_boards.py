@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hardware.build import coupon
-from hardware.build.pcb import catalogue, nets, routing, rules, settling, write_tray
-from hardware.build.pcb.design import Design, Track, wired
-from hardware.build.pcb.placement import lay_out
-from hardware.build.tray_layout import TrayLayout, tray_for
-from hardware.build.triazzle import coupon as frog_coupon
-from hardware.build.triazzle.plan import plan_triazzle
-from hardware.model.pajaggle.builtin import builtin_board
-from hardware.model.triazzle.board import builtin_triazzle_board
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.tray_layout import TrayLayout, tray_for
+from hardware.base.triazzle.board import builtin_triazzle_board
+from hardware.kit import coupon
+from hardware.kit.pcb import catalogue, nets, routing, rules, settling, write_tray
+from hardware.kit.pcb.design import Design, Track, wired
+from hardware.kit.pcb.placement import lay_out
+from hardware.kit.triazzle import coupon as frog_coupon
+from hardware.kit.triazzle.plan import plan_triazzle
 
 
 def layouts() -> dict[str, TrayLayout]:

@@ -12,7 +12,7 @@ from statistics import fmean, median
 import click
 
 from companion.games.core.coach import CoachMemory, Find
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 BOARD = builtin_board()
 DECAY_SCALE, DECAY_FLOOR, THRESHOLD, NOISE = 0.217, 0.177, -0.704, 0.255  # the model's c, a, tau and s

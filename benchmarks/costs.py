@@ -6,16 +6,16 @@ python -m benchmarks.costs    writes them into the manual
 import re
 from typing import get_args
 
-from hardware.build import assembly, budget, pcb
-from hardware.build.bill import Group, total
-from hardware.build.pcb import catalogue, prices
-from hardware.build.tray_layout import tray_for
-from hardware.build.triazzle.budget import HUB, frog_pieces
-from hardware.build.triazzle.plan import plan_triazzle
-from hardware.build.triazzle.sections import section_layouts
-from hardware.build.workshop import Cut, PieceSet, Structure, making, structure_of
+from hardware.base.pajaggle.tray_layout import tray_for
+from hardware.kit import assembly, budget, pcb
+from hardware.kit.bill import Group, total
+from hardware.kit.pcb import catalogue, prices
+from hardware.kit.triazzle.budget import HUB, frog_pieces
+from hardware.kit.triazzle.plan import plan_triazzle
+from hardware.kit.triazzle.sections import section_layouts
+from hardware.kit.workshop import Cut, PieceSet, Structure, making, structure_of
 from tests.boards import ROOT
-from tests.build.built_in import built_in_kit
+from tests.kit.built_in import built_in_kit
 
 # What version 0.1.0 (commit 4040f85) wrote, as `workshop.cuts_in` and `workshop.piece_set_in` measure its files.
 FIRST_DOCK = [

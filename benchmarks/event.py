@@ -21,6 +21,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from companion.base.workers import thread_worker
 from companion.event import broker
 from companion.event.commands import DECODER, obey
 from companion.event.exports import export
@@ -34,8 +35,7 @@ from companion.service.advice import Advice
 from companion.service.controls import Controls
 from companion.service.table import Table
 from companion.service.timeline import Clocks, Timeline
-from companion.workers import thread_worker
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 OFFSET_MS, DRIFT = 30 * 86_400_000, 100e-6
 DELAY_MS, LOPSIDED_MS, JITTER_MS = (3, 40), 4, 5  # each way; one way slower by up to; exponential, on average

@@ -76,9 +76,9 @@ def tiled(board, copies):
 
 def make_inputs(folder, scale):
     from benchmarks.history import fill, fill_event
-    from hardware.files import write_board, write_json
-    from hardware.model.pajaggle.builtin import builtin_board
-    from hardware.recording import write_scans
+    from hardware.base.files import write_board, write_json
+    from hardware.base.pajaggle.builtin import builtin_board
+    from hardware.base.recording import write_scans
     from hardware.sensing.hall.calibrate import calibrate
     from hardware.simulator.scenes import record_scene, scans_of, script_game
     from hardware.simulator.world import World

@@ -8,8 +8,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import click
 import numpy as np
 
-from hardware.model.events import SlotEvent
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.events import SlotEvent
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.motion import ROUGH, TIDY, Roughness

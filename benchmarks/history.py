@@ -28,7 +28,7 @@ from companion.records.record import Record, Summary
 from companion.records.reports import RunReport
 from companion.records.runs import PlayerRun, RunKind, splits_of
 from companion.records.store import Store, records_path
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 REPEATS = 7
 PATHS = (

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from hardware.errors import InputError
-from hardware.files import load_board
-from hardware.mapping.photos import map_photo
+from hardware.base.errors import InputError
+from hardware.base.files import load_board
+from hardware.vision.mapping.photos import map_photo
 from tests.mapping.scoring import score, silent_faults, sweep_photo
 
 SUFFIXES = {".jpg", ".jpeg", ".heic", ".png", ".webp", ".tif", ".tiff", ".bmp"}

@@ -22,7 +22,7 @@ from companion.games.pajaggle.position import members
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
 from companion.service.opponent import TOP_LEVEL, think
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 BOARD = builtin_board()
 SECONDS, LEAST_SIMULATIONS, EXPLORATION = 1.0, 1000, 2.0

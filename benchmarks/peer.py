@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from companion.base.computer import now_ms
 from companion.bench import films, trials
 from companion.bench.harness import cpu_percent, hear, percentile, running
-from companion.computer import now_ms
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.simulator.ports import PtyEnd
 
 SWITCHES, SWITCHES_A_BOARD = 64, 32

@@ -11,8 +11,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import click
 
-from hardware.files import load_board
-from hardware.recording import read_scans, read_still
+from hardware.base.files import load_board
+from hardware.base.recording import read_scans, read_still
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.playback import through_firmware

@@ -3,7 +3,7 @@
 import click
 
 from benchmarks.tolerances import play
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from hardware.simulator.build import Errors
 from hardware.simulator.scoring import total
 

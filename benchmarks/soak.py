@@ -20,14 +20,14 @@ import click
 import psutil
 
 from companion.bench.films import LEAD_IN_MS, SCAN_MS, SETTLE_MS, fill_briskly
+from companion.program.running import Companion
 from companion.records.store import Store, records_path
-from companion.running import Companion
 from companion.service.timeline import Clocks
 from companion.simulation.rig import Rig
 from companion.web.app import Site
 from companion.web.connection_limiter import ConnectionLimiter
 from companion.web.server import listen
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 GAMES_AN_HOUR, STILL_SCAN_MS, TICK_MS = 4, 250, 20
 HOUR_MS = 3_600_000

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from companion.games.core.moves import Move
 from companion.games.pajaggle.triad import Triad, tally
 from companion.referee.preparing import usual_setup
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 POSITIONS = 1000
 

@@ -7,10 +7,10 @@ from companion.games.core.speed import SpeedGame
 from companion.games.core.turns import TurnGame
 from companion.games.core.words import listed, plural, spoken_time, wins
 from companion.service.inputs.base import Abilities, Input, Needs, Problem
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import Occupant, SlotEvent
-from hardware.model.lights import Light
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant, SlotEvent
+from hardware.base.lights import Light
 
 __all__ = [
     "Abilities", "Board", "Game", "HouseRule", "Input", "InputError", "Light", "Move", "Needs", "Occupant", "Problem",

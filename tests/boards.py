@@ -3,8 +3,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from companion.games import all_games
-from hardware.model.board import Board, Piece, Socket
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.board import Board, Piece, Socket
+from hardware.base.pajaggle.builtin import builtin_board
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

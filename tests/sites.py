@@ -1,4 +1,4 @@
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.web.app import Site
 
 

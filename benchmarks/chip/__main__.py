@@ -11,7 +11,7 @@ import click
 from benchmarks.chip.emulated_pico import EmulatedPico
 from benchmarks.chip.game import whole_game
 from benchmarks.chip.rates import scan_rates
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 
 @click.command(help=__doc__)

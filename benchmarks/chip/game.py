@@ -4,10 +4,10 @@ from contextlib import closing
 from itertools import pairwise
 
 from benchmarks.chip.emulated_pico import STEP_MS
+from companion.base.settings import LedSettings
 from companion.bench.frame_watcher import FrameWatcher
 from companion.bench.harness import percentile
 from companion.service.commands import Calibrate, StartGame
-from companion.settings import LedSettings
 from companion.simulation.rig import Rig
 
 PIECE_EVERY_MS = 90

@@ -15,7 +15,7 @@ from companion.games.core.setup import Setup, players_named
 from companion.games.triazzle.rules import after, legal_steps, outlook
 from companion.referee.match import Match
 from companion.service.opponent import TOP_LEVEL, think
-from hardware.model.triazzle.board import builtin_triazzle_board
+from hardware.base.triazzle.board import builtin_triazzle_board
 
 LONGEST_CHAIN = 4  # of extra moves that the greedy player looks through before each of its moves
 MOST_MOVES = 600

@@ -11,7 +11,7 @@ import click
 
 from companion.referee.preparing import usual_setup
 from companion.simulation.triazzle.rig import TriazzlePlayers, TriazzleRig
-from hardware.model.triazzle.board import builtin_triazzle_board
+from hardware.base.triazzle.board import builtin_triazzle_board
 from hardware.simulator.build import Errors
 
 MOVES = 200  # on each build, by three players who hop whenever they can

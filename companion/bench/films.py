@@ -7,8 +7,8 @@ from typing import NamedTuple
 from firmware_bridge.link import LISTEN_EVERY_MS
 from firmware_bridge.pico import wire, wiring
 from firmware_bridge.scans import ScanAssembler
-from hardware.model.board import Board
-from hardware.model.events import SlotEvent
+from hardware.base.board import Board
+from hardware.base.events import SlotEvent
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.detector import Detector

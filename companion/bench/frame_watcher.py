@@ -1,7 +1,7 @@
 """Reads a game of Time off the LED frame, as a player would."""
 
+from hardware.base.board import Board
 from hardware.drivers.led_layouts import FrameLayout, frame_leds
-from hardware.model.board import Board
 
 BRIGHT = 30  # of 255: between the two parts of the progress bar, at the usual brightness
 

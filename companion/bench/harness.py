@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from companion.computer import now_ms
+from companion.base.computer import now_ms
 from hardware.simulator.ports import PtyEnd
 
 

@@ -16,16 +16,16 @@ from typing import Any, NamedTuple
 import msgspec
 import tomlkit
 
+from companion.base.computer import now_ms
+from companion.base.settings import settings_path
 from companion.bench.films import Film
 from companion.bench.harness import Program, hear, running
-from companion.computer import now_ms
 from companion.service.calibration.store import FIRST_SET, CalibrationStore
 from companion.service.commands import StartGame, TableCommand
-from companion.settings import settings_path
 from firmware_bridge.pico import wire
-from hardware.errors import InputError
-from hardware.files import write_board
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.files import write_board
 from hardware.simulator.ports import PtyEnd
 
 PATIENCE_MS = 60_000

@@ -10,18 +10,18 @@ from statistics import median
 
 from msgspec import Struct
 
+from companion.base.computer import now_ms
 from companion.bench import films
 from companion.bench.browsers import watching
 from companion.bench.films import Film
 from companion.bench.frame_watcher import FrameWatcher
 from companion.bench.harness import cpu_percent, percentile
 from companion.bench.stage import Tray, staged
-from companion.computer import now_ms
 from companion.games.core.setup import MAX_BOARDS
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 FORMAT = 1
 BROWSERS = 10

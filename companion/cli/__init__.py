@@ -20,7 +20,7 @@ from companion.cli import (
     results,
     sensing,
 )
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -5,7 +5,7 @@ import os
 import click
 
 from companion.cli.options import json_option, print_json
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 @click.command()
@@ -17,7 +17,7 @@ def bench(as_json: bool) -> None:
     import msgspec
 
     from companion.bench.trials import BROWSERS, measure
-    from hardware.model.pajaggle.builtin import builtin_board
+    from hardware.base.pajaggle.builtin import builtin_board
 
     found = measure(builtin_board(), lambda step: click.echo(f"{step}...", err=True))
     if as_json:

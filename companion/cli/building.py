@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from companion.cli.options import FILE, board_option, json_option, print_json
-from hardware.build.cameras import CAMERAS, USUAL_CAMERA, webcam
-from hardware.build.fit import EXACT, SAMPLES, StripResult
-from hardware.extras import require_extra
+from hardware.base.extras import require_extra
+from hardware.kit.cameras import CAMERAS, USUAL_CAMERA, webcam
+from hardware.kit.fit import EXACT, SAMPLES, StripResult
 
 SAMPLE = click.IntRange(SAMPLES[0], SAMPLES[-1])
 
@@ -51,13 +51,13 @@ def build(
     if only and (route or replan):
         raise click.UsageError(f"--route and --replan are for trays, and --only {only} writes none")
     require_extra("build", "building")
-    from companion.families import family_of
-    from companion.settings import LedSettings
-    from hardware.build.bill_files import prices_as_json
-    from hardware.build.mast import plan_mast
-    from hardware.build.stands import write_stands
-    from hardware.build.text import printable
-    from hardware.files import file_errors, load_board
+    from companion.base.settings import LedSettings
+    from companion.program.families import family_of
+    from hardware.base.files import file_errors, load_board
+    from hardware.kit.bill_files import prices_as_json
+    from hardware.kit.mast import plan_mast
+    from hardware.kit.stands import write_stands
+    from hardware.kit.text import printable
 
     board = load_board(board_file)
     with file_errors(board_file) if board_file else nullcontext():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from companion.cli.options import FILE, FileWriter
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 if TYPE_CHECKING:
     from companion.event.exports import ExportFormat
@@ -29,9 +29,9 @@ def event() -> None:
 @click.option("--no-run", is_flag=True, help="Only write the files, as for a Pi that starts the broker at boot.")
 def broker(tables: int, lan: bool, address: str | None, port: int, no_run: bool) -> None:
     """Make this computer the host: set Mosquitto up with a password for each table, and run it."""
+    from companion.base.settings import data_folder
     from companion.event import broker
     from companion.event.places import broker_folder
-    from companion.settings import data_folder
     from companion.web.addresses import home_address
 
     folder, mosquitto = data_folder(), broker.command()
@@ -56,9 +56,9 @@ def broker(tables: int, lan: bool, address: str | None, port: int, no_run: bool)
 @click.argument("file", type=FILE, required=False)
 def join(file: Path | None) -> None:
     """Make this computer a table, with its invitation: the FILE that holds it, or typed when asked."""
+    from companion.base.settings import data_folder
     from companion.event import membership
-    from companion.settings import data_folder
-    from hardware.files import file_errors, read_text
+    from hardware.base.files import file_errors, read_text
 
     if file is None:
         joined = membership.join(data_folder(), click.prompt("Invitation (not shown)", hide_input=True))
@@ -73,8 +73,8 @@ def join(file: Path | None) -> None:
 @event.command()
 def leave() -> None:
     """Stop using the broker. Results that the host lacks are kept, and sent after joining again."""
+    from companion.base.settings import data_folder
     from companion.event import membership
-    from companion.settings import data_folder
 
     membership.leave(data_folder())
     click.echo(f"This computer is on its own again. {RESTART}")
@@ -87,10 +87,10 @@ def leave() -> None:
 @click.option("--simulated", is_flag=True, help="An event that was hosted with --sim.")
 def export(kind: "ExportFormat", output: Path, earlier: int, simulated: bool) -> None:
     """Write the results of the latest event that this computer hosted."""
+    from companion.base.settings import data_folder
     from companion.event.exports import export
     from companion.records.store import reading, records_path
-    from companion.settings import data_folder
-    from hardware.files import replacing
+    from hardware.base.files import replacing
 
     with reading(records_path(data_folder(), simulated)) as games:
         content = export(games, kind, earlier)

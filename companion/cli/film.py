@@ -38,14 +38,14 @@ def film(
 
     import msgspec
 
+    from companion.base.settings import data_folder
     from companion.filmed.footage import film_id
     from companion.filmed.run import Adjustments, FilmedRun
     from companion.filmed.storing import add_once, filmed_record
     from companion.records.store import opened_for_adding, records_path
     from companion.records.typed import typed_player
-    from companion.settings import data_folder
-    from hardware.errors import InputError
-    from hardware.files import file_errors
+    from hardware.base.errors import InputError
+    from hardware.base.files import file_errors
 
     if player is not None:
         typed_player(player)  # before the wait
@@ -77,10 +77,10 @@ def film(
 def _watch(video: Path, board_file: Path | None) -> "Footage":
     import sys
 
+    from companion.base.settings import data_folder
     from companion.records.imports import boards_in_use
-    from companion.settings import data_folder
-    from hardware.extras import require_extra
-    from hardware.files import load_board
+    from hardware.base.extras import require_extra
+    from hardware.base.files import load_board
 
     require_extra("camera", "reading a film")
     from companion.filmed.watching import watch_film

@@ -38,14 +38,14 @@ def simulate(
     """Have simulated players play GAME through firmware, protocol, detector and referee."""
     from msgspec.structs import replace
 
+    from companion.base.settings import data_folder
     from companion.games import game_named
     from companion.games.core.setup import parse_rule
     from companion.records.store import Store, records_path
     from companion.referee.log_writer import write_log
     from companion.referee.preparing import usual_setup
-    from companion.settings import data_folder
     from companion.simulation import run
-    from hardware.files import load_board, replacing
+    from hardware.base.files import load_board, replacing
 
     requested_setup = replace(usual_setup(game, count, names), rules=dict(map(parse_rule, rules)))
     board = load_board(board_file, game_named(game).board_kind)
@@ -72,7 +72,7 @@ def referee(game: str, log: Path, board_file: Path | None, explain: bool, as_jso
 
     from companion.games import game_named
     from companion.referee.log_reader import score_log
-    from hardware.files import file_errors, load_board, read_text
+    from hardware.base.files import file_errors, load_board, read_text
 
     board = load_board(board_file, game_named(game).board_kind)
     with file_errors(log):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from companion.cli.options import FILE, warn
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 if TYPE_CHECKING:
     from companion.records.games import Games
@@ -34,12 +34,12 @@ UNITS = ("seconds", "minutes.seconds", "minutes", "milliseconds", "hours")
 @click.option("--simulated", is_flag=True, help="The simulated records, in place of the real ones.")
 def import_(file: Path | None, dry_run: bool, take_back: bool, simulated: bool, **choices: Any) -> None:
     """Add the results in FILE: a spreadsheet (CSV or .xlsx), csTimer's CSV, or one of our own exports."""
+    from companion.base.settings import data_folder
     from companion.records import imports
     from companion.records.importing.proposal import Choices
     from companion.records.importing.reading import compare, read_file
     from companion.records.store import opened_for_adding, records_path
-    from companion.settings import data_folder
-    from hardware.files import file_errors, read_bytes
+    from hardware.base.files import file_errors, read_bytes
 
     records = opened_for_adding(records_path(data_folder(), simulated), warn)
     if take_back and not dry_run:

@@ -10,25 +10,25 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from companion.assembly import assemble
+from companion.base.settings import LedSettings, Settings, TraySettings, data_folder, load_settings
+from companion.base.workers import thread_worker
 from companion.cli.options import Options, print_pairing
-from companion.families import family_of
-from companion.platforms import real_camera, real_platform, system_clocks
+from companion.program.assembly import assemble
+from companion.program.families import family_of
+from companion.program.platforms import real_camera, real_platform, system_clocks
+from companion.program.running import Companion, Simulator, Starter
 from companion.records.lock import sole_instance
 from companion.records.store import Store, records_path
 from companion.records.writer import RecordWriter
-from companion.running import Companion, Simulator, Starter
 from companion.service.calibration.store import CalibrationStore
 from companion.service.camera_choice import SIMULATED_CAMERA, VIDEO, CameraChoices
 from companion.service.commands import Coupon
 from companion.service.inputs.camera import Camera, ChosenCamera
 from companion.service.service import Service
-from companion.settings import LedSettings, Settings, TraySettings, data_folder, load_settings
 from companion.web.access import Pairing
 from companion.web.server import listen, serve
-from companion.workers import thread_worker
-from hardware.files import load_board
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.files import load_board
 
 SIMULATED_TRAYS = 4
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from companion.cli.options import json_option, print_json
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 DOCTOR_WAIT_MS = 4000
 
@@ -36,11 +36,11 @@ def flash(device: str | None) -> None:
 @click.option("--root", type=click.Path(path_type=Path), default="/", hidden=True)
 def install(name: str | None, hotspot: bool, user: str | None, dry_run: bool, uninstall: bool, root: Path) -> None:
     """Make this Pi boot into the game. Run it with sudo; it is safe to repeat."""
-    from companion.settings import load_settings
+    from companion.base.settings import load_settings
     from companion.system import installer
     from companion.system.card import pairing_card
     from companion.web.access import Pairing
-    from hardware.files import replacing
+    from hardware.base.files import replacing
 
     if not dry_run and not os.access(root / "etc", os.W_OK):
         raise InputError(f"this needs root: sudo {sys.executable} -m companion {' '.join(sys.argv[1:])}")
@@ -77,18 +77,18 @@ def doctor(as_json: bool) -> None:
 
     import msgspec
 
-    from companion.assembly import assemble
-    from companion.families import family_of
-    from companion.platforms import real_camera, real_platform
+    from companion.base.settings import data_folder, load_settings
+    from companion.base.workers import InlineWorker
+    from companion.program.assembly import assemble
+    from companion.program.families import family_of
+    from companion.program.platforms import real_camera, real_platform
     from companion.records.lock import sole_instance
     from companion.records.store import Store
     from companion.service.camera_choice import CameraChoices
-    from companion.settings import data_folder, load_settings
     from companion.system.doctor import machine_checks, table_checks, unused_picos
-    from companion.workers import InlineWorker
     from firmware_bridge.connections import usb_picos
-    from hardware.files import load_board
-    from hardware.model.board import BOARD_KINDS
+    from hardware.base.board import BOARD_KINDS
+    from hardware.base.files import load_board
 
     folder = data_folder()
     settings = load_settings(folder)

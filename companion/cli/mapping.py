@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from companion.cli.options import FILE, FileWriter, warn
-from hardware.errors import InputError
-from hardware.model.board import Board, Point
+from hardware.base.board import Board, Point
+from hardware.base.errors import InputError
 
 NUMBER = r"\s*(\d+(?:[.,]\d+)?)\s*(?:mm)?\s*"
 
@@ -59,11 +59,11 @@ def map_board(
     force: bool,
 ) -> None:
     """Make a board file from a photo or scan of the empty board."""
-    from hardware.extras import require_extra
-    from hardware.files import file_errors, replacing, write_json
-    from hardware.mapping import MAX_PHOTO_BYTES, check_size
-    from hardware.mapping.calipers import with_calipers
-    from hardware.mapping.check_print import check_sheets
+    from hardware.base.extras import require_extra
+    from hardware.base.files import file_errors, replacing, write_json
+    from hardware.vision.mapping import MAX_PHOTO_BYTES, check_size
+    from hardware.vision.mapping.calipers import with_calipers
+    from hardware.vision.mapping.check_print import check_sheets
 
     if size:
         check_size(size)
@@ -75,7 +75,7 @@ def map_board(
     if output.exists() and not force:
         raise InputError(f"{output} is there already; choose another name, or add --force to replace it")
     require_extra("build", "reading a photo")
-    from hardware.mapping.photos import map_photo, map_solved_photo
+    from hardware.vision.mapping.photos import map_photo, map_solved_photo
 
     with file_errors(photo), photo.open("rb") as file:
         board, doubts = map_photo(file.read(MAX_PHOTO_BYTES + 1), size, name)

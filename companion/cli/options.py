@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import click
 
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 FILE = click.Path(path_type=Path)
 board_option = click.option(
@@ -20,8 +20,8 @@ class FileWriter(click.Command):
 
     def invoke(self, ctx: click.Context) -> object:
         if (output := ctx.params["output"]).is_file():
+            from companion.base.settings import data_folder, settings_path
             from companion.records.store import records_path
-            from companion.settings import data_folder, settings_path
 
             folder = data_folder()
             inputs = [it for name, it in ctx.params.items() if name != "output" and isinstance(it, Path)]

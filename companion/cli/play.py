@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from companion.cli.options import FILE, Options, board_option, print_pairing
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 @click.command()
@@ -33,12 +33,12 @@ def play(
             "--tray and --boards go with --sim; real trays are named in the settings (pajaggle init)"
         )
     if video or tray == "camera":
-        from hardware.extras import require_extra
+        from hardware.base.extras import require_extra
 
         require_extra("camera", "a camera")
     if video:
+        from hardware.base.files import file_errors
         from hardware.drivers.video import Video
-        from hardware.files import file_errors
 
         with file_errors(video), Video(video):  # so that a file which is no video is refused here
             pass
@@ -70,7 +70,7 @@ def _run(options: Options) -> None:
 @click.option("--shut-out", metavar="DEVICE", help="Shut out the device with this name or id.")
 def pair(port: int | None, renew: bool, listing: bool, shut_out: str | None) -> None:
     """Print the QR code that lets a phone in, or list or shut out devices."""
-    from companion.settings import data_folder, load_settings
+    from companion.base.settings import data_folder, load_settings
     from companion.web.access import Pairing
 
     folder = data_folder()
@@ -96,8 +96,8 @@ def pair(port: int | None, renew: bool, listing: bool, shut_out: str | None) -> 
 @click.option("--laptop", is_flag=True, help="The host has no GPIO pins: no timer, buttons or buzzer.")
 def init(tray: str, laptop: bool) -> None:
     """Write a first settings file."""
-    from companion.settings import data_folder, settings_path, starter_settings
-    from hardware.files import replacing
+    from companion.base.settings import data_folder, settings_path, starter_settings
+    from hardware.base.files import replacing
 
     path = settings_path(data_folder())
     if path.exists():
@@ -115,14 +115,14 @@ def init(tray: str, laptop: bool) -> None:
 @click.option("--use", is_flag=True, help="Play on this board from now on.")
 def board(board_file: Path | None, output: Path | None, use: bool) -> None:
     """Check a board file and describe it."""
-    from hardware.files import load_board, write_board
+    from hardware.base.files import load_board, write_board
 
     found = load_board(board_file)
     if output:
         write_board(output, found)
     if use:
-        from companion.boards import BoardStore
-        from companion.settings import data_folder
+        from companion.base.settings import data_folder
+        from companion.boards.store import BoardStore
 
         BoardStore(data_folder()).use(found)
         click.echo("The companion will play on this board from its next start.")

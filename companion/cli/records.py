@@ -12,9 +12,9 @@ from companion.cli.options import FILE, FileWriter
 @click.option("--output", type=FILE, required=True, help="The zip file to write.")
 def backup(output: Path) -> None:
     """Save records, settings and calibrations in one file."""
+    from companion.base.settings import data_folder
     from companion.records.backups import write_backup
-    from companion.settings import data_folder
-    from hardware.files import file_errors, replacing
+    from hardware.base.files import file_errors, replacing
 
     with replacing(output) as file, file_errors(output):
         write_backup(data_folder(), file, output.parent, partial(click.echo, err=True))
@@ -24,9 +24,9 @@ def backup(output: Path) -> None:
 @click.argument("backup_file", metavar="BACKUP", type=FILE)
 def restore(backup_file: Path) -> None:
     """Put a BACKUP back. Games that it lacks are kept, and what it replaces is backed up first."""
+    from companion.base.settings import data_folder
     from companion.records.lock import sole_instance
     from companion.records.restoring import restore_backup
-    from companion.settings import data_folder
 
     folder = data_folder()
     with sole_instance(folder, simulated=False), sole_instance(folder, simulated=True):

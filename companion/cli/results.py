@@ -24,10 +24,10 @@ def export(
     kind: "ExportFormat", output: Path, player: str | None, category: str | None, simulated: bool, guests: bool
 ) -> None:
     """Write the records as CSV, JSON or LiveSplit splits."""
+    from companion.base.settings import data_folder
     from companion.records import exports
     from companion.records.store import reading, records_path
-    from companion.settings import data_folder
-    from hardware.files import replacing
+    from hardware.base.files import replacing
 
     with reading(records_path(data_folder(), simulated)) as store:
         content = exports.export(store, kind, exports.Wanted(player, category, guests))

@@ -8,8 +8,8 @@ import click
 from companion.cli.options import FILE, FileWriter, board_option, json_option, print_json, warn
 
 if TYPE_CHECKING:
-    from hardware.model.board import Board
-    from hardware.model.events import SlotEvent
+    from hardware.base.board import Board
+    from hardware.base.events import SlotEvent
 
 
 @click.command(cls=FileWriter)
@@ -25,9 +25,9 @@ def calibrate(
     """Write a calibration from two recordings. A live tray is calibrated on the page, or with the buttons."""
     import msgspec
 
-    from hardware.files import file_errors, load_board, write_json
-    from hardware.model.pajaggle.checks import check_hall_ready
-    from hardware.recording import read_still
+    from hardware.base.files import file_errors, load_board, write_json
+    from hardware.base.pajaggle.checks import check_hall_ready
+    from hardware.base.recording import read_still
     from hardware.sensing.hall import calibrate as calibrating
 
     board = load_board(board_file)
@@ -62,7 +62,7 @@ def replay(
     """Run the detector over a tray's RECORDING, or over a video, and print its events."""
     import msgspec
 
-    from hardware.files import load_board
+    from hardware.base.files import load_board
 
     board = load_board(board_file)
     if calibration_file:
@@ -81,8 +81,8 @@ def replay(
 
 
 def _video_events(path: Path, board: "Board") -> "list[SlotEvent]":
-    from hardware.extras import require_extra
-    from hardware.files import file_errors
+    from hardware.base.extras import require_extra
+    from hardware.base.files import file_errors
 
     require_extra("camera", "Reading a video")
     from hardware.drivers.video import Video
@@ -101,8 +101,8 @@ def _video_events(path: Path, board: "Board") -> "list[SlotEvent]":
 
 
 def _tray_events(recording: Path, board: "Board", calibration_file: Path, through_link: bool) -> "list[SlotEvent]":
-    from hardware.files import file_errors, parse_json, read_text
-    from hardware.recording import read_scans
+    from hardware.base.files import file_errors, parse_json, read_text
+    from hardware.base.recording import read_scans
     from hardware.sensing.hall.calibration import FORMAT, Calibration
     from hardware.sensing.hall.detector import Detector
 
@@ -146,12 +146,12 @@ def record(
     board_file: Path | None,
 ) -> None:
     """Record every scan of a hall tray."""
+    from companion.base.settings import data_folder, load_settings
     from companion.service.inputs.recorder import record_tray
-    from companion.settings import data_folder, load_settings
     from firmware_bridge.connections import usb_picos
-    from hardware.files import load_board
-    from hardware.model.pajaggle.checks import check_fits_one_pico
-    from hardware.recording import write_scans
+    from hardware.base.files import load_board
+    from hardware.base.pajaggle.checks import check_fits_one_pico
+    from hardware.base.recording import write_scans
 
     folder = data_folder()
     settings = load_settings(folder)

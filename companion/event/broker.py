@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from companion import computer
+from companion.base import computer
 from companion.event.membership import ADDRESS, FORMAT, Membership, parse_invitation, save_membership
 from companion.event.messages import DOWN, PUBLIC, UP, account
 from companion.event.places import broker_folder, secrets_folder
 from companion.records.tables import MAX_TABLES
-from hardware.errors import InputError
-from hardware.files import file_errors, read_text, replacing
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, read_text, replacing
 
 CONFIG = "mosquitto.conf"
 MAX_PACKET_BYTES = 2**20

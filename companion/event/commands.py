@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from companion.base.workers import InlineWorker
 from companion.event import knockout
 from companion.event.bracket import MAX_SEEDS, HostRuling
 from companion.event.host import Host, SeenEvent, Who
@@ -16,8 +17,7 @@ from companion.event.session import EventSession
 from companion.event.station import Station
 from companion.records.guests import MAX_ENTRANTS, Terms
 from companion.records.reports import Rules
-from companion.workers import InlineWorker
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 class EventCommand(Struct, frozen=True, kw_only=True, tag_field="do", forbid_unknown_fields=True):

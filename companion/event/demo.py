@@ -18,7 +18,7 @@ from companion.event import broker
 from companion.event.membership import save_membership
 from companion.event.messages import account
 from companion.records.record import CHALLENGER
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 TERMS = {"title": "Demonstration", "rules": {"seconds": 30, "goal": 15}}
 

@@ -17,7 +17,7 @@ from companion.records.games import Games
 from companion.records.guests import Entrant, Terms, is_ticket, tidy_name
 from companion.records.reports import RunReport, signature
 from companion.records.tables import ticket_name
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 MAX_RUNS = 50_000
 NAMESAKE = re.compile(r".* \((\d+|guest)\)")

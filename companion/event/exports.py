@@ -11,7 +11,7 @@ from companion.records.documents import EVENTS
 from companion.records.event_runs import EventRun
 from companion.records.exports import as_csv
 from companion.records.games import Games
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 FORMAT = 1
 ExportFormat = Literal["csv", "json"]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from companion.records.documents import Documents
 from companion.records.reports import Rules
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 class HeatSeat(Struct, frozen=True):

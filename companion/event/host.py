@@ -36,7 +36,7 @@ from companion.records.guests import Entrant, Terms
 from companion.records.reports import RunReport
 from companion.records.store import Store
 from companion.records.tables import PHONE_TABLES, table_label
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 START_MS = 6000  # time for a lost start to be sent again, and then 3-2-1
 PUBLISH_MS, REPEAT_MS = 250, 500

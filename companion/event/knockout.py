@@ -9,7 +9,7 @@ from companion.event.bracket import MAX_SEEDS, NOBODY, Bout, Draw, HostRuling
 from companion.event.event import Event
 from companion.event.heats import HeatSeat
 from companion.records.guests import Entrant
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 def candidates(event: Event, most: int = MAX_SEEDS) -> list[Entrant]:

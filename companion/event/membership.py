@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from companion.event.places import membership_path, open_marker, secrets_folder
 from companion.records.record import OWN_TABLE
 from companion.records.tables import MAX_TABLES
-from hardware.errors import InputError
-from hardware.files import file_errors, parse_json, read_text, write_json
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, parse_json, read_text, write_json
 
 FORMAT = 1
 ADDRESS = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,8}"

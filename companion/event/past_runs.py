@@ -12,7 +12,7 @@ from companion.records.writer import RecordWriter
 from companion.service.controls import late_finish
 from companion.service.saving import SavedGame
 from companion.service.table import Table
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 KEPT = 10
 NAMED_ALREADY = "That run has a name already. The host can change it."

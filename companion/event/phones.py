@@ -11,7 +11,7 @@ from companion.event.memory import TableMemory
 from companion.event.station import Station
 from companion.records.tables import PHONE_TABLES
 from companion.service.service import Service
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 SECTION = "phones"
 MAX_PHONES = 40

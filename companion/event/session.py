@@ -18,7 +18,7 @@ from companion.records.record import OWN_TABLE
 from companion.records.tables import is_phone
 from companion.records.writer import RecordWriter
 from companion.service.table import Table
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 Answer = TypeVar("Answer")
 POLL_MS = 100

@@ -22,7 +22,7 @@ from companion.records.writer import RecordWriter
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
 from companion.service.table import Table
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 SHOWN_MS, SHOWN_ONCE_EMPTIED_MS = 20_000, 4000  # a result, before the table arms itself again
 ABANDONED_MS = 180_000  # after which a pause, a question or a name with no run is given up on

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from companion.records.record import FILM_ID_PREFIX
-from hardware.model.board import Board
-from hardware.model.events import SlotEvent
+from hardware.base.board import Board
+from hardware.base.events import SlotEvent
 
 
 class Footage(Struct, frozen=True):

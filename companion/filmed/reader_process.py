@@ -11,8 +11,8 @@ import msgspec
 import psutil
 
 from companion.filmed.footage import Footage
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows has classes, and the others a number
 DIED = "reading the film stopped, most likely for lack of memory. Film at 1080p or less, or use a larger computer"

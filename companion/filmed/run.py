@@ -16,8 +16,8 @@ from companion.records.typed import typed_player
 from companion.referee.match import Match
 from companion.referee.sheets import QUICKEST_PIECE_MS
 from companion.service.reading import SEATING_ORDER, SENSED
-from hardware.errors import InputError
-from hardware.model.events import SlotEvent
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
 
 NAMED_SLOTS = 6
 UNNAMED = typed_player("Player")

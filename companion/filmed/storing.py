@@ -12,7 +12,7 @@ from companion.records.record import FILM_ID_PREFIX, FILMED, Record, Summary
 from companion.records.roster import name_key
 from companion.records.runs import runs_of
 from companion.records.typed import typed_player
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 SAME_MOMENT_MS, SAME_SHARE = 500, 0.8
 FIRST_DATE = datetime(2000, 1, 1).timestamp()  # a file that says it is older has lost its date

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from companion.filmed.footage import Footage
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
+from hardware.base.files import file_errors
 from hardware.drivers.video import Video
-from hardware.errors import InputError
-from hardware.files import file_errors
-from hardware.imaging.pixels import Array
-from hardware.model.board import Board
-from hardware.model.events import SlotEvent
 from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
 from hardware.sensing.camera.film import events_in
 from hardware.sensing.camera.view_check import check_view
+from hardware.vision.imaging.pixels import Array
 
 CLEAR_MS = 1000.0  # a hand arrives only on a board that has been clear for this long
 LEAST_STAY_MS = 500.0  # a knock or a change of light hides sockets too, but for less

@@ -10,7 +10,7 @@ from numbers import Real
 
 from companion.games.core.game import Game
 from companion.games.core.setup import STOPWATCH, Setup
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 ENTRY_POINTS = "pajaggle.games"
 REQUIRED: dict[str, type] = {

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from companion.records.database import RECORDS, SIMULATED
-from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, check_squeeze
+from hardware.base.errors import InputError
+from hardware.base.files import MAX_TEXT_BYTES, check_squeeze
 
 MARKER, MARKER_TEXT = "pajaggle-backup", "format 1\n"
 MAX_BYTES = 8 * 2**30

@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from companion.base.settings import settings_path
 from companion.records.archives import KEPT, is_too_large, pack
 from companion.records.database import RECORDS, SIMULATED, is_read_only
 from companion.records.opening import holds_anything, sound_copy
-from companion.settings import settings_path
-from hardware.errors import InputError
-from hardware.files import file_errors, read_text
-from hardware.model.board import BOARD_KINDS
+from hardware.base.board import BOARD_KINDS
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, read_text
 
 Say = Callable[[str], object]
 SCRATCH = ".backup-"

@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from hardware.errors import InputError
-from hardware.files import put_in_place
+from hardware.base.errors import InputError
+from hardware.base.files import put_in_place
 
 RECORDS, SIMULATED = "records.sqlite3", "simulated.sqlite3"
 SIDE_FILES = ("-wal", "-shm", "-journal")

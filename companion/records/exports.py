@@ -16,7 +16,7 @@ from companion.records.roster import AT_HOME
 from companion.records.statistics import decode_splits
 from companion.records.store import reading
 from companion.referee.log_rows import as_text
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 FORMAT = 1
 LISTED_NAMES = 20

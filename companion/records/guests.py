@@ -13,7 +13,7 @@ from companion.records.reports import Name, Rules
 from companion.records.roster import PlayerRow, Roster, name_key
 from companion.records.schema import stamp, to_json
 from companion.records.typed import typed_player
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 MAX_ENTRANTS = 10_000
 JOINERS = "\u200c\u200d"  # which Persian and emoji need

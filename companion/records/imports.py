@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from companion.base.settings import load_settings
 from companion.games import game_named
 from companion.games.core.setup import MAX_NAME, Player, Setup
 from companion.games.core.view import Result
@@ -19,9 +20,8 @@ from companion.records.roster import name_key
 from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout, source_of
 from companion.records.schema import stamp
 from companion.records.seats import Seat
-from companion.settings import load_settings
-from hardware.files import load_board
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.files import load_board
 
 LISTED_BATCHES = 10
 GAMES_AT_ONCE = 500  # a running table saves its own games in between

@@ -9,7 +9,7 @@ from companion.records.games import Games
 from companion.records.roster import AT_HOME
 from companion.records.runs import plainness, split_labels
 from companion.records.statistics import best_of, decode_splits, kind_with, latest_runs
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 MAX_ATTEMPTS = 10**7
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

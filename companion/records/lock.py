@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from companion.records.database import is_read_only
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 @contextmanager

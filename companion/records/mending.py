@@ -14,7 +14,7 @@ from companion.records.roster import PlayerRow, name_key
 from companion.records.runs import is_timed
 from companion.records.schema import stamp, to_json
 from companion.records.typed import typed_player, typed_score
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 Index = Annotated[int, Meta(ge=0, lt=10**9)]
 

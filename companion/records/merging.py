@@ -16,7 +16,7 @@ from companion.records.reports import decode_report
 from companion.records.roster import PlayerRow
 from companion.records.schema import to_json
 from companion.records.seats import Seat
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 UNREADABLE = (sqlite3.Error, msgspec.DecodeError, ValueError, TypeError, KeyError, RecursionError)
 

@@ -26,7 +26,7 @@ from companion.records.games import Games
 from companion.records.merging import Union
 from companion.records.released import copy_old_events, copy_old_games, old_events_path
 from companion.records.schema import FORMAT, create_tables, format_of
-from hardware.files import check_format, file_errors, put_in_place, set_aside
+from hardware.base.files import check_format, file_errors, put_in_place, set_aside
 
 CHECKED_AT_START_BYTES = 4 * 2**20  # a larger file is checked by each automatic backup, and as it is read
 READ_ONLY = "the data folder is read-only"

@@ -11,8 +11,8 @@ from companion.games.core.setup import Setup
 from companion.games.core.view import Result
 from companion.records.runs import PlayerRun
 from companion.referee.match import Match
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 Source = str  # "simulated", "typed", or what the input is ranked as: "sensed", "reed", "camera", "tapped", "stopwatch"
 FILMED: Source = "filmed"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from companion.board_files import BoardFile, Identity, write_board_file
-from companion.boards import BoardStore, with_name_unlike
+from companion.boards.files import BoardFile, Identity, write_board_file
+from companion.boards.store import BoardStore, with_name_unlike
 from companion.records.backups import Say
-from hardware.files import file_errors, load_board, put_in_place
-from hardware.model.board import BOARD_KINDS, Board
+from hardware.base.board import BOARD_KINDS, Board
+from hardware.base.files import file_errors, load_board, put_in_place
 
 
 class BoardUnion:

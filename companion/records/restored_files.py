@@ -11,13 +11,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from companion.boards import BOARDS, BoardStore, old_copy_of
+from companion.base.settings import Settings, load_settings, set_board, settings_path
+from companion.boards.store import BOARDS, BoardStore, old_copy_of
 from companion.records.backups import Say
 from companion.records.restored_boards import BoardUnion
-from companion.settings import Settings, load_settings, set_board, settings_path
-from hardware.errors import InputError
-from hardware.files import file_errors, put_in_place, read_text, set_aside, write_json
-from hardware.model.board import BOARD_KINDS
+from hardware.base.board import BOARD_KINDS
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, put_in_place, read_text, set_aside, write_json
 
 
 def place_files(folder: Path, backup: Path, scratch: Path, files: dict[str, Path], has_games: bool, say: Say) -> None:

@@ -15,8 +15,8 @@ from companion.records.merging import Union
 from companion.records.opening import connect, holds_anything, sound_copy
 from companion.records.restored_files import place_files
 from companion.records.store import Store
-from hardware.errors import InputError
-from hardware.files import file_errors, replacing
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, replacing
 
 SCRATCH, BEFORE = ".restore-", "before-restore-{}.zip"
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from companion.games.core.setup import MAX_NAME, Player
 from companion.records.documents import Documents
 from companion.records.schema import stamp, to_json
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 HOME = ""  # in place of an event, for the household's players
 AT_HOME = "event = '' AND name IS NOT NULL"

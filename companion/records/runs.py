@@ -8,7 +8,7 @@ from companion.games.core.coach import Find
 from companion.games.core.game import Game
 from companion.games.core.setup import STOPWATCH, Setup
 from companion.games.core.view import Result
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 SPLIT_EVERY = 10
 # The first mark that applies names the category. Stopping early makes a run unfinished, not another kind of run.

@@ -18,8 +18,8 @@ from companion.records.reports import Rules
 from companion.records.roster import AT_HOME
 from companion.records.runs import TIE_MS, UNMAPPED_SOURCES, RunKind, any_layout, is_solo, places, tie_unit, variant_of
 from companion.records.seats import decode_run
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 LEADERS = 50
 CHARTED_RUNS = 200

@@ -20,8 +20,8 @@ from companion.records.opening import (
 )
 from companion.records.record import OWN_TABLE, Record, Summary
 from companion.records.released import copy_old_events, old_events_path, remove_old_events
-from hardware.errors import InputError
-from hardware.files import set_aside
+from hardware.base.errors import InputError
+from hardware.base.files import set_aside
 
 
 class Store(Games):

@@ -19,8 +19,8 @@ from companion.records.opening import connect, holds_anything
 from companion.records.released import copy_old_events, remove_old_events
 from companion.records.roster import name_key
 from companion.records.schema import to_json
-from hardware.errors import InputError
-from hardware.files import file_errors, replacing
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, replacing
 
 SHORTEST_BARE_NAME = 3  # bytes; fewer would match all over a file
 

@@ -21,8 +21,8 @@ from companion.referee.sheets import (
     TimeColumn,
     tidy,
 )
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 MAX_SCORE = 10_000
 GIVEN_UP = re.compile(r"(?i)dnf( ?\(.*\))?|gave up|given up|did not finish")

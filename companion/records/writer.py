@@ -6,6 +6,7 @@ from contextlib import suppress
 from math import inf
 from typing import NamedTuple, TypeVar
 
+from companion.base.workers import thread_worker
 from companion.games.core.moves import Move
 from companion.games.core.setup import Player
 from companion.records.database import Damaged, back_up, explained
@@ -13,8 +14,7 @@ from companion.records.games import Games
 from companion.records.opening import READ_ONLY
 from companion.records.record import OWN_TABLE, Record, Summary
 from companion.records.store import Store, reading
-from companion.workers import thread_worker
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 Answer = TypeVar("Answer")
 RECENT, KNOWN_PLAYERS = 8, 40

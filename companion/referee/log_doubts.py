@@ -7,7 +7,7 @@ from companion.games.core.game import Game
 from companion.referee.log_rows import Row
 from companion.referee.sheets import LONGEST_MS, POINT_FOR_COLON, QUICKEST_PIECE_MS, check_minutes_are_not_hours
 from companion.referee.spellings import check_spellings
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 SEATING = ("join", "start", "deal", "side")  # nobody has such a row by a slip of the pen
 FEW_PIECES = 5  # up to so many can go in as one handful

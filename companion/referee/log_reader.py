@@ -13,8 +13,8 @@ from companion.referee.log_doubts import check_names, check_times
 from companion.referee.log_rows import Row, SetupAction, read_rows
 from companion.referee.log_setup import ON_STOPWATCH, setup_from
 from companion.referee.match import Match
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 TURN_TAKING = ("place", "seat", "pajiggle", "miss", "move", "pass", "draw")
 SENSED: dict[str, Action] = {

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, get_args
 
 from companion.referee.sheets import TimeColumn, column_meant, in_row, read_sheet, without_dittos
 from companion.referee.spellings import Spellings
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import FAMILY_KEY, Face, Pose
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import FAMILY_KEY, Face, Pose
 
 MAX_ROWS = 50_000
 REQUIRED = ("time", "player", "piece", "socket")

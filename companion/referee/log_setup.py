@@ -12,9 +12,9 @@ from companion.games.core.setup import STOPWATCH, TAP, RuleValue, Setup, parse_r
 from companion.games.pajaggle.paths import OPPOSITE
 from companion.referee.log_rows import Row
 from companion.referee.preparing import boards_needed, check_setup
-from hardware.errors import InputError
-from hardware.files import check_format
-from hardware.model.board import Board, Side
+from hardware.base.board import Board, Side
+from hardware.base.errors import InputError
+from hardware.base.files import check_format
 
 FORMAT = 1
 ON_STOPWATCH = ("finish", "count")

@@ -14,7 +14,7 @@ from companion.games.core.turns import TurnGame
 from companion.referee.log_rows import COLUMNS, as_text
 from companion.referee.log_setup import FORMAT
 from companion.referee.match import Match
-from hardware.model.events import FAMILY_KEY
+from hardware.base.events import FAMILY_KEY
 
 Cells = dict[str, Any]
 

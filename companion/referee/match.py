@@ -14,9 +14,9 @@ from companion.games.core.setup import Setup
 from companion.games.core.speed import SpeedGame
 from companion.games.core.turns import TurnGame
 from companion.games.core.view import Result, View
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import FAMILY_KEY
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import FAMILY_KEY
 
 MAX_MOVES = 100_000
 LATE_MS = 500  # a tray reports nearly every move sooner than this after it happened

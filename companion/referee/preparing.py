@@ -10,8 +10,8 @@ from companion.games import game_for, game_named
 from companion.games.core.game import Game
 from companion.games.core.setup import COLOURS, MAX_NAME, STOPWATCH, TAP, Setup, players_named, slots_in_play
 from companion.games.core.words import plural
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 
 def usual_setup(game_name: str, players: int | None = None, names: Sequence[str] = ()) -> Setup:

@@ -11,8 +11,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from companion.games.core.words import spoken_time
-from hardware.errors import InputError
-from hardware.tables import lines_of, read_header
+from hardware.base.errors import InputError
+from hardware.base.tables import lines_of, read_header
 
 MAX_SECONDS = 10**7
 SECONDS = re.compile(r"([-+]?)(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*s?")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from companion.games.core.setup import MAX_NAME
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 APOSTROPHES = re.compile("[`\u00b4\u2018\u2019\u201b\u02bb\u02bc\u2032]")
 DASHES = re.compile("[\u2010-\u2015\u2212]")

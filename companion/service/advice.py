@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from companion.games.core.moves import Spot
 from companion.service.table import Table
-from hardware.model.events import Occupant, SlotEvent
-from hardware.model.lights import AMBER, WHITE, Light
+from hardware.base.events import Occupant, SlotEvent
+from hardware.base.lights import AMBER, WHITE, Light
 from hardware.sensing.hall.culprits import likely_culprits
 from hardware.sensing.hall.diagnosis import lost_magnet
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from hardware.errors import InputError
-from hardware.files import file_errors, parse_json, read_text, write_json
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, parse_json, read_text, write_json
 
 FORMAT = 1
 # The dot keeps it out of backups, so that restoring one never switches a camera on.

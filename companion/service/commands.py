@@ -12,8 +12,8 @@ from companion.referee.match import EDITS
 from companion.service.calibration.checkups import OutputWalk
 from companion.service.service import Service
 from companion.service.table import Table
-from hardware.errors import InputError
-from hardware.model.events import FAMILY_KEY, Pose
+from hardware.base.errors import InputError
+from hardware.base.events import FAMILY_KEY, Pose
 
 BoardIndex = Annotated[int, Meta(ge=0, lt=MAX_BOARDS)]
 SetName = Annotated[str, Meta(min_length=1, max_length=60)]

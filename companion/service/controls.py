@@ -11,8 +11,8 @@ from companion.games.core.speed import SpeedGame
 from companion.referee.match import EDITS, Match
 from companion.service.advice import Advice
 from companion.service.table import Table
-from hardware.errors import InputError
-from hardware.model.events import Pose
+from hardware.base.errors import InputError
+from hardware.base.events import Pose
 
 COMPUTERS_TURN = ("computer", "hand")
 LONGEST_RUN_HOURS = 24

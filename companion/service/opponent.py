@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from companion.base.workers import MakeWorker
 from companion.games.core.advised import AdvisedGame
 from companion.service.table import Table
-from companion.workers import MakeWorker
 
 TOP_LEVEL = 3
 THINKING_SECONDS = 0.95

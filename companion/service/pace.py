@@ -16,7 +16,7 @@ from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.service.recorded import AmendedGame, RecordedGame
 from companion.service.table import Table
-from hardware.model.lights import AMBER, GREEN, WHITE, Light, Scene
+from hardware.base.lights import AMBER, GREEN, WHITE, Light, Scene
 
 GHOST = Light((WHITE,), level=0.3, meaning="ghost")
 PACE_COLOURS = {True: GREEN, False: "#b45cff"}  # ahead, behind

@@ -8,7 +8,7 @@ from companion.referee.match import Match
 from companion.service.inputs.base import Input
 from companion.service.set_owners import SetOwners
 from companion.service.timeline import Timeline
-from hardware.model.events import Occupant, SlotEvent
+from hardware.base.events import Occupant, SlotEvent
 
 # A tray that has just started reports its last few pieces up to this much after the others.
 FIRST_READING_MS = 400

@@ -14,8 +14,8 @@ from companion.service.pace import Pacer
 from companion.service.panel import Panel
 from companion.service.table import Table
 from firmware_bridge.connections import PicoConnections
+from hardware.base.errors import InputError
 from hardware.drivers.buttons import Buttons
-from hardware.errors import InputError
 
 POLLING_MS, BUSY_MS, IDLE_MS = 5, 20, 100
 FINDING_TRAYS_MS = 3000  # a tray that is still missing after this long is worth telling of

@@ -10,7 +10,7 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import COLOURS
 from companion.games.core.turns import TurnGame
 from companion.service.inputs.base import Input
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 CLEAR_SHARE = 2 / 3  # a set is a player's if more than this of its seated pieces are
 SAME_HUE, LEAST_SATURATION = 22 / 360, 0.4

@@ -24,9 +24,9 @@ from companion.service.reading import BoardReader
 from companion.service.saving import SavedGame
 from companion.service.set_owners import SetOwners
 from companion.service.timeline import Timeline
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import SlotEvent
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
 
 IDLE_MOVES_KEPT = 400
 MOVES_IN_RESERVE = 20_000  # for re-reading eight of the largest boards, and stopping

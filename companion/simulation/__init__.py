@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, Protocol
 
-from companion.families import family_of
-from companion.running import Simulator
+from companion.program.families import family_of
+from companion.program.running import Simulator
 from companion.simulation.rig import Rig
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class SimulatedPlayers(Protocol):

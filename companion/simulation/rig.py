@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from companion.assembly import assemble
-from companion.platforms import Platform
+from companion.base.settings import LedSettings, PanelSettings, Settings, TraySettings
+from companion.base.workers import InlineWorker, MakeWorker, process_worker
+from companion.program.assembly import assemble
+from companion.program.platforms import Platform
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.service.calibration.store import FIRST_SET, CalibrationStore
 from companion.service.camera_choice import SIMULATED_CAMERA
 from companion.service.inputs.camera import ChosenCamera
 from companion.service.timeline import Clocks
-from companion.settings import LedSettings, PanelSettings, Settings, TraySettings
-from companion.workers import InlineWorker, MakeWorker, process_worker
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.magnets import Floats
+from hardware.base.pajaggle.checks import check_fits_one_pico
 from hardware.drivers.buttons import HOLD_MS, ButtonName
 from hardware.drivers.led_layouts import Pixel
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.magnets import Floats
-from hardware.model.pajaggle.checks import check_fits_one_pico
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.simulator.build import Errors
 from hardware.simulator.buses import SimulatedBuses

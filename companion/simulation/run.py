@@ -9,8 +9,8 @@ from companion.games.core.setup import Setup
 from companion.records.record import Record
 from companion.referee.preparing import boards_needed, check_setup
 from companion.simulation import simulation_of
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 from hardware.simulator.playable import playable
 
 LIMIT_MS = 3 * 3600_000

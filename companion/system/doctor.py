@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from companion import computer
-from companion.assembly import PICO_LEDS
-from companion.families import family_of
+from companion.base import computer
+from companion.base.settings import Settings
+from companion.program.assembly import PICO_LEDS
+from companion.program.families import family_of
 from companion.service.camera_choice import CameraChoices
 from companion.service.service import Service
-from companion.settings import Settings
 from firmware_bridge.link import PicoLink
-from hardware.model.magnets import FULL_SCALE, Floats
+from hardware.base.magnets import FULL_SCALE, Floats
 from hardware.sensing.hall.diagnosis import ZERO_REACH
 
 LEAST_FREE_BYTES = 50 * 2**20

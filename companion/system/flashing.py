@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import firmware_bridge
-from companion import computer
-from hardware.errors import InputError
+from companion.base import computer
+from hardware.base.errors import InputError
 
 PACKAGE = Path(firmware_bridge.__file__).parent
 MPREMOTE = (sys.executable, "-m", "mpremote")

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from companion import computer
+from companion.base import computer
 from companion.event import broker
 from companion.event.places import broker_folder
 from companion.system import system_files
-from hardware.errors import InputError
-from hardware.files import file_errors, parse_json, read_text, replacing, to_json_text
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, parse_json, read_text, replacing, to_json_text
 
 FORMAT = 1
 SERVICE = "pajaggle.service"

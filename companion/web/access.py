@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from companion.records.database import is_read_only
 from companion.web.rights import Role
-from hardware.errors import InputError
-from hardware.files import file_errors, parse_json, read_text, write_json
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, parse_json, read_text, write_json
 
 FORMAT = 2  # format 1 has a key and no devices
 MAX_DEVICES = 200

@@ -10,10 +10,10 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from companion.program.running import Companion
 from companion.records.record import Record
 from companion.referee.log_writer import write_log
 from companion.referee.match import Match
-from companion.running import Companion
 from companion.web import state
 from companion.web.access import Pairing
 from companion.web.camera_routes import CameraRoutes
@@ -33,7 +33,7 @@ from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import ANYONE, OWNER, PAIRED, SCREEN, check_routes
 from companion.web.served_table import ServedTable
 from companion.web.spectator_routes import SpectatorRoutes
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 MAX_REQUEST_BYTES = 256 * 1024
 UNREADABLE = "The request could not be read. Reload the page, and try again."

@@ -5,7 +5,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from companion.service.camera_choice import CameraChoice, PictureCorners
-from hardware.model.board import Name
+from hardware.base.board import Name
 
 
 class CameraList(Struct, frozen=True):

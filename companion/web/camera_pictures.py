@@ -9,14 +9,14 @@ from companion.service.camera_choice import PictureCorners
 from companion.service.inputs.camera import Sight
 from companion.service.inputs.camera_watch import as_shares, in_pixels
 from companion.web.camera_messages import BoardInPicture, CameraFinding
-from hardware.errors import InputError
-from hardware.imaging.corners import rough_corners, settle_corners
-from hardware.imaging.perspective import Size, board_to_photo, project
-from hardware.imaging.pixels import Array
-from hardware.mapping.doubts import MissingSocket
-from hardware.mapping.mapper import map_pictures
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 from hardware.sensing.camera.view_check import check_view
+from hardware.vision.imaging.corners import rough_corners, settle_corners
+from hardware.vision.imaging.perspective import Size, board_to_photo, project
+from hardware.vision.imaging.pixels import Array
+from hardware.vision.mapping.doubts import MissingSocket
+from hardware.vision.mapping.mapper import map_pictures
 
 PREVIEW_PIXELS = 1280
 ABOVE_PIXELS = 840

@@ -10,18 +10,18 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from companion.boards import BoardStore
-from companion.running import Companion
+from companion.base.settings import set_board
+from companion.base.workers import process_worker
+from companion.boards.store import BoardStore
+from companion.program.running import Companion
 from companion.service.camera_choice import CameraChoice
 from companion.service.inputs.camera import CameraInput, Sight
-from companion.settings import set_board
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import OWNER, SCREEN
-from companion.workers import process_worker
-from hardware.errors import InputError
-from hardware.extras import extra_command, missing_libraries
-from hardware.mapping import check_size
+from hardware.base.errors import InputError
+from hardware.base.extras import extra_command, missing_libraries
+from hardware.vision.mapping import check_size
 
 PICTURES = "companion.web.camera_pictures"  # named, so that OpenCV is loaded off the referee's thread, if at all
 VIEW_LASTS_MS = 700

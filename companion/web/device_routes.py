@@ -14,7 +14,7 @@ from companion.web.guesses import Guesses
 from companion.web.links import own_port, qr_code
 from companion.web.replies import json_response
 from companion.web.rights import ANYONE, OWNER, Role
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 DeviceName = Annotated[str, Meta(max_length=60)]
 ChosenRole = Literal["owner", "screen"]

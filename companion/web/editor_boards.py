@@ -10,17 +10,17 @@ from aiohttp import web
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from companion.boards import BoardStore
-from companion.running import Companion
-from companion.settings import set_board
+from companion.base.settings import set_board
+from companion.boards.store import BoardStore
+from companion.program.running import Companion
 from companion.web.editor_requests import Draft, decoded
 from companion.web.replies import download, json_response
 from companion.web.rights import OWNER
-from hardware.errors import InputError
-from hardware.files import to_json_text
-from hardware.model.board import Board, Name
-from hardware.model.pajaggle.builtin import builtin_board
-from hardware.model.pajaggle.revisions import look_the_same, revised, with_sensing_of
+from hardware.base.board import Board, Name
+from hardware.base.errors import InputError
+from hardware.base.files import to_json_text
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.revisions import look_the_same, revised, with_sensing_of
 
 
 class DraftToSave(Draft):

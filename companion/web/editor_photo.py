@@ -8,17 +8,17 @@ import numpy as np
 from msgspec import Struct
 
 from companion.web.editor_requests import Draft
-from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, check_json_size
-from hardware.imaging import quality
-from hardware.imaging.corners import settle_board
-from hardware.imaging.perspective import Size
-from hardware.imaging.pixels import Array
-from hardware.mapping.doubts import MappingDoubt
-from hardware.mapping.mapper import propose
-from hardware.mapping.photos import locate, map_solved_photo
-from hardware.mapping.picture import as_jpeg, open_photo
-from hardware.model.board import Board, Point
+from hardware.base.board import Board, Point
+from hardware.base.errors import InputError
+from hardware.base.files import MAX_TEXT_BYTES, check_json_size
+from hardware.vision.imaging import quality
+from hardware.vision.imaging.corners import settle_board
+from hardware.vision.imaging.perspective import Size
+from hardware.vision.imaging.pixels import Array
+from hardware.vision.mapping.doubts import MappingDoubt
+from hardware.vision.mapping.mapper import propose
+from hardware.vision.mapping.photos import locate, map_solved_photo
+from hardware.vision.mapping.picture import as_jpeg, open_photo
 
 PREVIEW_PIXELS = 1800
 

@@ -6,11 +6,11 @@ import msgspec
 from aiohttp import web
 from msgspec import Struct
 
-from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, check_json_size
-from hardware.mapping.calipers import with_calipers
-from hardware.model.board import FORMAT, Board
-from hardware.model.pajaggle.checks import check_board
+from hardware.base.board import FORMAT, Board
+from hardware.base.errors import InputError
+from hardware.base.files import MAX_TEXT_BYTES, check_json_size
+from hardware.base.pajaggle.checks import check_board
+from hardware.vision.mapping.calipers import with_calipers
 
 Kind = TypeVar("Kind")
 BOARD_TOO_LARGE = f"the board is larger than {MAX_TEXT_BYTES // 2**20} MiB"

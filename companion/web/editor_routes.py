@@ -12,24 +12,24 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.running import Companion
+from companion.base.workers import process_worker
+from companion.program.running import Companion
 from companion.web.editor_boards import SavedBoardRoutes
 from companion.web.editor_requests import BOARD_TOO_LARGE, Draft, decoded, read_body
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import OWNER
-from companion.workers import process_worker
-from hardware.build.tray_layout import SENSOR_ELEMENT_MM
-from hardware.errors import InputError
-from hardware.extras import extra_command, missing_libraries, require_extra
-from hardware.files import MAX_TEXT_BYTES, decode_text, file_errors, parse_json
-from hardware.mapping import MAX_PHOTO_BYTES, TOO_LARGE, check_size
-from hardware.mapping.check_print import check_sheets
-from hardware.mapping.layout import propose_ids, propose_links, propose_sides
-from hardware.model.board import FORMAT, MAX_PIECES, Board, Length, Point
-from hardware.model.pajaggle.builtin import builtin_board
-from hardware.model.pajaggle.checks import check_board
-from hardware.model.pajaggle.outlines import PROFILES, outline
-from hardware.model.pajaggle.revisions import with_layout_kept
+from hardware.base.board import FORMAT, MAX_PIECES, Board, Length, Point
+from hardware.base.errors import InputError
+from hardware.base.extras import extra_command, missing_libraries, require_extra
+from hardware.base.files import MAX_TEXT_BYTES, decode_text, file_errors, parse_json
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.checks import check_board
+from hardware.base.pajaggle.outlines import PROFILES, outline
+from hardware.base.pajaggle.revisions import with_layout_kept
+from hardware.base.pajaggle.tray_layout import SENSOR_ELEMENT_MM
+from hardware.vision.mapping import MAX_PHOTO_BYTES, TOO_LARGE, check_size
+from hardware.vision.mapping.check_print import check_sheets
+from hardware.vision.mapping.layout import propose_ids, propose_links, propose_sides
 
 Share = Annotated[float, Meta(ge=-0.5, le=1.5)]
 

@@ -11,8 +11,8 @@ from aiohttp import web
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from companion.program.running import Companion
 from companion.records.guests import tidy_name
-from companion.running import Companion
 from companion.web.access import Pairing
 from companion.web.device_routes import apply_change
 from companion.web.event_runner import EventRunner
@@ -20,7 +20,7 @@ from companion.web.gate import REFUSALS, role_of
 from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import OWNER, SCREEN, TABLE, Role
 from companion.web.served_table import ServedTable
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 if TYPE_CHECKING:
     from companion.event.host import Host

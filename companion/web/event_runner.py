@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 
 from companion.event import places
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.web.phone_tables import PhoneTables
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 if TYPE_CHECKING:
     from companion.event.session import EventSession

@@ -8,7 +8,7 @@ from socket import SO_SNDBUF, SOL_SOCKET
 import msgspec
 from aiohttp import WSMsgType, web
 
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.web import state
 
 MAX_BROWSERS = 200

@@ -12,16 +12,16 @@ from companion.filmed.footage import Footage
 from companion.filmed.run import Adjustments, FilmedRun
 from companion.filmed.storing import add_once, filmed_record, stored_already
 from companion.games.core.coach import Find
+from companion.program.running import Companion
 from companion.records.imports import boards_in_use
-from companion.running import Companion
 from companion.web.editor_requests import read_body
 from companion.web.film_upload import FilmOffer, FilmProgress, FilmUpload, delete_leftovers
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import OWNER
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.extras import extra_command, missing_libraries, require_extra
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES, TOO_LARGE
-from hardware.errors import InputError
-from hardware.extras import extra_command, missing_libraries, require_extra
-from hardware.model.board import Board
 
 PART_BYTES = 2 * 2**20
 KEPT_FILMS = 8  # that wait to be checked

@@ -12,9 +12,9 @@ from msgspec import Meta, Struct
 from companion.filmed.footage import Footage, film_id
 from companion.filmed.run import Adjustments, FilmedRun, FilmReview
 from companion.games.core.coach import Find
-from hardware.errors import InputError
-from hardware.files import file_errors
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors
 
 PREFIX = ".film-"
 SPARE_BYTES = 100 * 2**20  # for the records

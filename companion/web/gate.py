@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 from companion.web.access import TABLE_SECONDS, PairedDevice, Pairing
 from companion.web.replies import STATIC
 from companion.web.rights import ANYONE, PAIRED, TABLE, Audience, Role, audience_of
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 COOKIE = "pajaggle"
 COOKIE_SECONDS = 400 * 24 * 3600

@@ -6,9 +6,9 @@ from pathlib import Path
 from aiohttp import web
 from msgspec import Struct
 
-from companion.running import Companion
+from companion.base.settings import Settings, load_settings
+from companion.program.running import Companion
 from companion.service.inputs.base import Input
-from companion.settings import Settings, load_settings
 from companion.system.doctor import machine_checks, table_checks
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import OWNER

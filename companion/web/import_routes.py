@@ -13,17 +13,17 @@ from aiohttp import web
 from msgspec import Struct
 
 from companion.games import game_named
+from companion.program.running import Companion
 from companion.records import imports
 from companion.records.games import Games
 from companion.records.importing.proposal import Choices, Proposal
 from companion.records.importing.reading import compare, read_file
 from companion.records.typed import DateColumn, typed_player, typed_score
-from companion.running import Companion
 from companion.web.replies import json_response
 from companion.web.rights import OWNER
-from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, file_errors
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.errors import InputError
+from hardware.base.files import MAX_TEXT_BYTES, file_errors
 
 Answer = TypeVar("Answer")
 LISTED_NAMES = 200

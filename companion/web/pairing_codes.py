@@ -19,7 +19,7 @@ from companion.web.gate import give_token
 from companion.web.guesses import Guesses
 from companion.web.replies import json_response
 from companion.web.rights import ANYONE, OWNER, Role
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 DIGITS = 6
 LIFE_MS = 300_000

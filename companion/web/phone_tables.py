@@ -6,17 +6,17 @@ from random import Random
 
 from aiohttp import web
 
-from companion.computer import knows_the_date
-from companion.running import Companion
+from companion.base.computer import knows_the_date
+from companion.base.settings import LedSettings
+from companion.base.workers import InlineWorker
+from companion.program.running import Companion
 from companion.service.outputs.outputs import Outputs, layout_for
 from companion.service.service import Service
 from companion.service.table import Table
 from companion.service.timeline import Clocks, Timeline
-from companion.settings import LedSettings
 from companion.web.access import Pairing
 from companion.web.served_table import ServedTable
-from companion.workers import InlineWorker
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class PhoneTables:

@@ -11,7 +11,9 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
+from companion.base.workers import process_worker
 from companion.games import all_games
+from companion.program.running import Companion
 from companion.records import run_lists, statistics
 from companion.records.exports import ExportFormat, Wanted, export, export_file
 from companion.records.games import Games
@@ -19,13 +21,11 @@ from companion.records.mending import PlayerChange, RunChange
 from companion.records.roster import name_key
 from companion.records.runs import UNMAPPED_SOURCES, is_solo, source_of, split_labels
 from companion.records.store import Store
-from companion.running import Companion
 from companion.web.event_runner import EventRunner
 from companion.web.replies import STATIC, download, json_response
 from companion.web.rights import OWNER, SCREEN
-from companion.workers import process_worker
-from hardware.errors import InputError
-from hardware.files import file_errors
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors
 
 Answer = TypeVar("Answer")
 Whole = Annotated[int, Meta(ge=0, lt=2**62)]

@@ -9,7 +9,7 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import asdict
 
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.service.commands import (
     COMMANDS,
     Act,

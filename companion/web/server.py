@@ -8,13 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from companion import computer
-from companion.running import Companion
+from companion.base import computer
+from companion.program.running import Companion
 from companion.web.access import Pairing
 from companion.web.app import Site
 from companion.web.connection_limiter import ConnectionLimiter
 from firmware_bridge.pico.wiring import SCAN_PERIOD_US
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 SWEEP_MS, IDLE_MS = 2000, 60_000
 

@@ -16,8 +16,8 @@ from companion.web.guesses import Guesses
 from companion.web.links import own_port, qr_code
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import ANYONE, OWNER, SCREEN
-from hardware.errors import InputError
-from hardware.files import file_errors
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors
 
 SPECTATORS_FILES = re.compile(r"shared/\w+\.\w+|event/(event\.css|parts\.js|bracket\.js|tv\.js)")
 

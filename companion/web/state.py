@@ -11,10 +11,10 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.picture import view_of
 from companion.games.core.setup import COLOURS, HouseRule, Player, Setup
 from companion.games.core.view import Result, View
+from companion.program.running import Simulator, SimulatorState
 from companion.records.record import OWN_TABLE
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
-from companion.running import Simulator, SimulatorState
 from companion.service.advice import Notice
 from companion.service.calibration.guide import GuideStep
 from companion.service.commands import Seen
@@ -23,8 +23,8 @@ from companion.service.outputs.timer_text import TUNES, Tune
 from companion.service.pace import Pace
 from companion.service.service import Service
 from companion.service.set_owners import tells_players_by_set
-from hardware.model.board import Board
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.board import Board
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.sensing.hall.calibration import Finding, Tolerances
 
 CORRECTION_WORDS = {

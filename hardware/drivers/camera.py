@@ -19,7 +19,7 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
 from hardware.drivers.video import Video
-from hardware.imaging.pixels import Array
+from hardware.vision.imaging.pixels import Array
 
 WEBCAM_SIZE = (1280, 720)
 # A Pi pads each row to a multiple of 64 or 128 bytes, so this width has no padding. 4:3 uses all of most sensors.

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import groupby
 from math import ceil, dist, floor
 
-from hardware.model.board import Board, Point
-from hardware.model.lights import WHITE, Light, Scene
+from hardware.base.board import Board, Point
+from hardware.base.lights import WHITE, Light, Scene
 
 Pixel = tuple[int, int, int]
 OFF: Pixel = (0, 0, 0)

@@ -7,9 +7,9 @@ from typing import Self
 
 import cv2
 
+from hardware.base.errors import InputError
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES, MAX_VIDEO_PIXELS, TOO_LARGE
-from hardware.errors import InputError
-from hardware.imaging.pixels import Array
+from hardware.vision.imaging.pixels import Array
 
 NOT_A_VIDEO = "this is not a video that can be read, or only part of one. Copy the whole MP4, MOV or WebM file again"
 MISSING_MS = 2000.0  # a video that ends this much before it says it will is damaged

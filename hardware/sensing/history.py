@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.model.magnets import Floats
+from hardware.base.magnets import Floats
 
 KEPT_SCANS, AVERAGED_SCANS = 1200, 16
 EVEN_WEIGHTS = [np.full(count, 1 / count) for count in range(1, AVERAGED_SCANS + 1)]

@@ -2,8 +2,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.magnets import FULL_SCALE, Floats, disc_field, sensor_places, tilt_field
+from hardware.base.board import Board
+from hardware.base.magnets import FULL_SCALE, Floats, disc_field, sensor_places, tilt_field
 
 SPIKES_PER_SAMPLE = 3e-5
 NOISE_SCANS_AT_ONCE = 200

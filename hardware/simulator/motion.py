@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board, Point
-from hardware.model.magnets import Floats
+from hardware.base.board import Board, Point
+from hardware.base.magnets import Floats
 
 OUT_OF_REACH_MM = 45.0
 LEAVING_MS = 60.0  # from the floor of a socket to its rim

@@ -9,8 +9,8 @@ import numpy as np
 from firmware_bridge.pico import scanner, wiring
 from firmware_bridge.pico.firmware import Firmware
 from firmware_bridge.pico.wire import TICKS_PERIOD
+from hardware.base.magnets import Floats
 from hardware.drivers.led_layouts import Pixel
-from hardware.model.magnets import Floats
 from hardware.simulator.ports import DeviceEnd
 
 SCAN_MS = 1.07  # of 183 channels

@@ -6,9 +6,9 @@ from math import dist
 from msgspec.structs import replace
 
 from firmware_bridge.pico.wiring import MAX_CHANNELS
-from hardware.errors import InputError
-from hardware.model.board import Board, MagnetCircle, Piece, Sensor
-from hardware.model.pajaggle.builtin import IN_LINE_MM, RING_CIRCLE, builtin_board, sensor_places_for
+from hardware.base.board import Board, MagnetCircle, Piece, Sensor
+from hardware.base.errors import InputError
+from hardware.base.pajaggle.builtin import IN_LINE_MM, RING_CIRCLE, builtin_board, sensor_places_for
 
 # As on the built-in board. Neighbours in each list are far apart in strength.
 DISCS = {"single": ("5x2", "3x2", "6x2", "4x2", "8x2"), "ring": ("3x2", "5x2"), "insert": ("4x2", "3x2", "5x2")}

@@ -6,8 +6,8 @@ from itertools import chain
 
 from firmware_bridge.link import PicoLink
 from firmware_bridge.scans import Scan
-from hardware.model.board import Board
-from hardware.model.pajaggle.checks import check_fits_one_pico
+from hardware.base.board import Board
+from hardware.base.pajaggle.checks import check_fits_one_pico
 from hardware.simulator.pico import SCAN_MS, SimulatedPico
 from hardware.simulator.ports import open_device_end
 

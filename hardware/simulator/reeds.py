@@ -1,5 +1,5 @@
+from hardware.base.errors import InputError
 from hardware.drivers.reed_matrix import SWITCHES
-from hardware.errors import InputError
 from hardware.simulator.world import World
 
 CHATTER_MS = 6.0

@@ -6,8 +6,8 @@ import numpy as np
 
 from firmware_bridge.pico.wiring import SCAN_PERIOD_US
 from firmware_bridge.scans import Scan
-from hardware.model.board import Board
-from hardware.model.events import Face
+from hardware.base.board import Board
+from hardware.base.events import Face
 from hardware.simulator.motion import TIDY, Roughness, some_manner
 from hardware.simulator.world import World
 

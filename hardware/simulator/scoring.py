@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.events import SlotEvent
+from hardware.base.events import SlotEvent
 
 SCORED = ("placed", "pajiggle", "removed")
 SAME_MOMENT_MS = 250

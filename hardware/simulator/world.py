@@ -4,10 +4,10 @@ from math import dist, hypot
 
 import numpy as np
 
-from hardware.errors import InputError
-from hardware.model.board import Board, Point
-from hardware.model.events import EventKind, Face, SlotEvent
-from hardware.model.magnets import Floats
+from hardware.base.board import Board, Point
+from hardware.base.errors import InputError
+from hardware.base.events import EventKind, Face, SlotEvent
+from hardware.base.magnets import Floats
 from hardware.simulator import motion
 from hardware.simulator.build import Build, Errors
 from hardware.simulator.motion import Manner, Path

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from hardware.sensing.camera.detector import CameraDetector
 from hardware.sensing.camera.film import events_in
 from hardware.simulator.camera.camera import SimulatedCamera

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from hardware.files import load_board
-from hardware.model.events import SlotEvent
+from hardware.base.events import SlotEvent
+from hardware.base.files import load_board
 from hardware.sensing.camera.search import find_board
 from hardware.simulator.camera.scoring import score_film
 from tests.boards import DATA

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.simulator.camera.camera import SimulatedCamera
 from hardware.simulator.camera.filming import Filming, still
 from hardware.simulator.camera.lens import corners_of

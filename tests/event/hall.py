@@ -8,6 +8,7 @@ from random import Random
 
 import msgspec
 
+from companion.base.workers import InlineWorker
 from companion.event import knockout, pages
 from companion.event.commands import DECODER, obey
 from companion.event.exports import export
@@ -23,7 +24,6 @@ from companion.service.advice import Advice
 from companion.service.controls import Controls
 from companion.service.table import Table
 from companion.service.timeline import Clocks, Timeline
-from companion.workers import InlineWorker
 from tests.boards import SMALL
 
 STEP_MS = 100

@@ -5,7 +5,7 @@ from companion.games.core.moves import Move
 from companion.records.event_runs import EventRun, LeaderboardKind
 from companion.records.reports import Rules, RunReport
 from companion.records.seats import Seat
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 def matches(hall):

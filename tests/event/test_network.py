@@ -16,7 +16,7 @@ from companion.event.messages import DOWN, MAX_MESSAGE_BYTES, UP, Status
 from companion.games.core.moves import Move
 from companion.records.guests import MAX_ENTRANTS
 from companion.records.typed import typed_player
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 def finish_a_run(hall, pi, pieces):

@@ -12,7 +12,7 @@ from companion.records import statistics
 from companion.records.exports import Wanted, export
 from companion.records.guests import tidy_name
 from companion.records.mending import PlayerChange
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.event.test_knockout import drawn, match_id, matches
 from tests.faults.test_deletion import files_naming
 from tests.faults.test_released import RELEASED

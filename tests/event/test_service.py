@@ -12,11 +12,11 @@ ALONE = """
 import sys
 from aiohttp.test_utils import TestClient, TestServer
 import asyncio, companion.cli, companion.cli.launch
-from companion.settings import data_folder
+from companion.base.settings import data_folder
 from companion.simulation.rig import Rig
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.web.app import Site
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
 
 async def main():
     service = Rig(builtin_board(), tray="none").service

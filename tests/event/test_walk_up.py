@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from companion.event.station import ABANDONED_MS, SHOWN_MS
 from companion.games.core.moves import Move
 from companion.referee.preparing import usual_setup
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import FULL, SMALL
 
 

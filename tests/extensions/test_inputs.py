@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from companion.base.settings import load_settings
+from companion.base.workers import InlineWorker
 from companion.games.core.moves import Spot
 from companion.records.store import Store
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
 from companion.service.inputs.base import CalibrationRequest, Needs
-from companion.settings import load_settings
-from companion.workers import InlineWorker
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.extensions.conftest import example
 from tests.table.helpers import poke, press, restart, seat
 from tests.triazzle.positions import GEOMETRY, STAR

@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from companion.records.store import Store, records_path
-from hardware.model.board import Board
+from hardware.base.board import Board
 from tests.games.story import TINY
 from tests.table.helpers import restart
 

@@ -7,8 +7,8 @@ from collections import deque
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 
+from companion.base.workers import InlineWorker
 from companion.service.commands import Tap
-from companion.workers import InlineWorker
 
 
 class LaggingDisk(Executor):

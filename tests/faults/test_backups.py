@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from companion.base.settings import load_settings
 from companion.records.database import back_up, backup_path
 from companion.records.mending import RunChange
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
-from companion.settings import load_settings
-from hardware.files import load_board, write_board
+from hardware.base.files import load_board, write_board
 from tests.boards import SMALL
 from tests.faults.test_damaged_records import DAMAGE, edit
 from tests.records.history import change, keep, time_run, triad_win

@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from companion.base.workers import InlineWorker
 from companion.games.core.moves import Move
 from companion.games.core.setup import Player
 from companion.records import database
 from companion.records.database import back_up, backup_path
 from companion.records.store import Store, records_path
 from companion.records.writer import RecordWriter
-from companion.workers import InlineWorker
 from tests.boards import SMALL
 from tests.faults.disks import contents, tap_all
 from tests.faults.test_backups import names_in, play

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from companion.base.settings import LedSettings, PanelSettings
 from companion.records import statistics
 from companion.records.store import Store
 from companion.service import timeline
-from companion.settings import LedSettings, PanelSettings
 from companion.web import record_routes
 from firmware_bridge.pico.wire import TICKS_PERIOD
 from hardware.drivers.buttons import Buttons

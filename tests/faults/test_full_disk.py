@@ -8,8 +8,8 @@ import pytest
 from companion.records import database
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
-from hardware.errors import InputError
-from hardware.files import write_board
+from hardware.base.errors import InputError
+from hardware.base.files import write_board
 from tests.boards import DATA, SMALL
 from tests.faults.disks import contents, full_disk, tap_all
 from tests.records.history import keep, time_run

@@ -12,6 +12,8 @@ import msgspec
 import pytest
 from PIL import Image
 
+from companion.base.settings import load_settings, starter_settings
+from companion.base.workers import InlineWorker
 from companion.games import all_games
 from companion.records import statistics
 from companion.records.backups import write_backup
@@ -24,22 +26,20 @@ from companion.referee.log_rows import ACTIONS
 from companion.referee.log_writer import write_log
 from companion.referee.preparing import usual_setup
 from companion.service.calibration.store import CalibrationStore
-from companion.settings import load_settings, starter_settings
 from companion.simulation.rig import Rig
 from companion.simulation.run import simulate
 from companion.web.access import Pairing
-from companion.workers import InlineWorker
 from firmware_bridge.pico import wire
-from hardware.errors import InputError
-from hardware.files import file_errors, load_board, read_text
-from hardware.mapping.photos import map_photo
-from hardware.model.triazzle.board import builtin_triazzle_board
-from hardware.recording import read_scans
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, load_board, read_text
+from hardware.base.recording import read_scans
+from hardware.base.triazzle.board import builtin_triazzle_board
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.sensing.reed.detector import ReedDetector
 from hardware.simulator.scenes import scans_of
 from hardware.simulator.world import World
+from hardware.vision.mapping.photos import map_photo
 from tests.boards import SMALL
 from tests.faults.disks import contents
 from tests.faults.mutations import spoil_bytes, spoil_cells, spoil_json, spoil_zip

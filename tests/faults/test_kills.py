@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from companion.boards import BoardStore
+from companion.base.settings import load_settings
+from companion.boards.store import BoardStore
 from companion.records.backups import write_backup
 from companion.records.database import back_up
 from companion.records.restoring import restore_backup
@@ -14,8 +15,7 @@ from companion.referee.match import MAX_MOVES
 from companion.service import table
 from companion.service.calibration.store import CalibrationStore
 from companion.service.commands import Act, Tap, Undo
-from companion.settings import load_settings
-from hardware.files import load_board
+from hardware.base.files import load_board
 from tests.boards import FULL, SMALL
 from tests.faults.disks import LaggingDisk, contents, kill_points, lay_out, tap_all
 from tests.records.history import keep, time_run

@@ -15,8 +15,8 @@ from companion.records.importing import tables as result_tables
 from companion.referee import log_rows, match
 from companion.web import app, connection_limiter, feed
 from firmware_bridge.pico import wire
-from hardware import files, mapping, recording, tables
-from hardware.model import board
+from hardware.base import board, files, recording, tables
+from hardware.vision import mapping
 from tests.boards import DATA, ROOT, SMALL
 from tests.faults.disks import contents
 from tests.sites import site_for

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
+from companion.base.workers import InlineWorker
 from companion.records.backups import write_backup
 from companion.records.restoring import restore_backup
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
-from companion.workers import InlineWorker
 from tests.faults.test_damaged_records import DAMAGE
 from tests.faults.test_deletion import delete, files_naming
 from tests.records.history import change, keep, time_run, triad_win

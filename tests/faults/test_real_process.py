@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.history import fill
 from companion.records.store import Store
-from hardware.files import write_board
+from hardware.base.files import write_board
 from tests.games.story import TINY
 from tests.table.test_command_line import playing
 

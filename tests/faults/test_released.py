@@ -9,15 +9,15 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from companion.base.settings import load_settings
+from companion.base.workers import InlineWorker
 from companion.event import exports as event_exports
 from companion.records import exports, statistics
 from companion.records.mending import RunChange
 from companion.records.store import Store, reading
 from companion.records.writer import RecordWriter
 from companion.service.calibration.store import CalibrationStore
-from companion.settings import load_settings
-from companion.workers import InlineWorker
-from hardware.files import load_board
+from hardware.base.files import load_board
 from tests.boards import DATA, FULL
 from tests.faults.disks import contents, kill_points, lay_out
 from tests.faults.test_damaged_records import edit, wipe

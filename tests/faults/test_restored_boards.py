@@ -10,15 +10,15 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
-from companion import board_files
-from companion.boards import BoardStore
+from companion.base.settings import load_settings, set_board, starter_settings
+from companion.boards import files as board_files
+from companion.boards.store import BoardStore
 from companion.records.backups import write_backup
 from companion.records.restoring import restore_backup
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
-from companion.settings import load_settings, set_board, starter_settings
-from hardware.files import load_board, write_board
-from hardware.model.pajaggle.revisions import revised
+from hardware.base.files import load_board, write_board
+from hardware.base.pajaggle.revisions import revised
 from tests.boards import FULL, SMALL
 from tests.records.history import keep, time_run
 

@@ -1,7 +1,7 @@
 """Footage as the detector would give it, without the work of reading a film."""
 
 from companion.filmed.footage import Footage
-from hardware.model.events import SlotEvent
+from hardware.base.events import SlotEvent
 from hardware.simulator.camera.scripts import solving_order
 from tests.boards import SMALL
 

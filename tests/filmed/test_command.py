@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hardware.files import write_board
+from hardware.base.files import write_board
 from hardware.simulator.camera.filming import Filming
 from tests.boards import SMALL
 from tests.filmed.films import RUN, UPRIGHT, write_film

@@ -11,7 +11,7 @@ from companion.filmed import reader_process
 from companion.web import film_upload
 from companion.web.access import Pairing
 from companion.web.film_routes import PART_BYTES
-from hardware import extras
+from hardware.base import extras
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES
 from hardware.simulator.camera.scripts import EMPTY_MS
 from tests.boards import SMALL

@@ -12,7 +12,7 @@ from companion.records.exports import Wanted, export
 from companion.records.mending import RunChange
 from companion.records.run_lists import Selection, list_runs
 from companion.records.store import Store, records_path
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from hardware.simulator.camera.scripts import solving_order
 from tests.boards import SMALL
 from tests.filmed.footage import END_MS, ORDER, event, footage

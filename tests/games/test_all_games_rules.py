@@ -3,8 +3,8 @@
 import pytest
 
 from companion.games.core.moves import Spot
-from hardware.errors import InputError
-from hardware.model.lights import AMBER, BLUE, RED
+from hardware.base.errors import InputError
+from hardware.base.lights import AMBER, BLUE, RED
 from tests.boards import grid
 from tests.games.story import ALL_BUT_CENTER, Story
 

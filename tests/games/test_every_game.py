@@ -13,7 +13,7 @@ from companion.games.core.moves import Action, Move
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
 from companion.referee.match import EDITS, Match
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import grid
 from tests.games.story import Story
 from tests.triazzle.positions import GEOMETRY, STAR

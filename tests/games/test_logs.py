@@ -7,8 +7,8 @@ import pytest
 
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
-from hardware.errors import InputError
-from hardware.files import to_json_text
+from hardware.base.errors import InputError
+from hardware.base.files import to_json_text
 from tests.boards import DATA, SMALL
 from tests.games.story import ALL_BUT_CENTER, TINY, Story
 

@@ -3,7 +3,7 @@ import pytest
 from companion.games import stopwatch_games
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.games.story import ALL_BUT_CENTER, TINY, Story
 
 BOARD_EACH = {"boards": "each"}

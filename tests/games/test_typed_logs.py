@@ -4,8 +4,8 @@ import pytest
 
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
-from hardware.errors import InputError
-from hardware.files import load_board
+from hardware.base.errors import InputError
+from hardware.base.files import load_board
 from tests.boards import DATA
 from tests.games.story import TINY
 from tests.games.test_logs import HEADER, WHOLE_SET, scored, whole_set

@@ -4,16 +4,16 @@ from contextlib import ExitStack
 
 import aiohttp
 
-from companion import platforms
+from companion.base.settings import load_settings
+from companion.base.workers import InlineWorker
 from companion.cli import launch
 from companion.cli.options import Options
-from companion.running import Companion
+from companion.program import platforms
+from companion.program.running import Companion
 from companion.service.inputs.camera import ChosenCamera
 from companion.service.timeline import Clocks
-from companion.settings import load_settings
 from companion.web.access import Pairing
 from companion.web.app import Site
-from companion.workers import InlineWorker
 from hardware.drivers import camera as driver
 from hardware.simulator.camera.studio import Studio
 from hardware.simulator.camera.webcam import SimulatedWebcam

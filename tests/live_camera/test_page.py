@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 from playwright.async_api import expect
 
-from companion.boards import BoardStore
+from companion.boards.store import BoardStore
 from companion.games.core.moves import Move
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
-from hardware import extras
+from hardware.base import extras
 from hardware.simulator.camera.filming import Filming
 from hardware.simulator.camera.scripts import taking_turns
 from hardware.simulator.camera.studio import Studio

@@ -8,15 +8,15 @@ import zipfile
 
 import pytest
 
+from companion.base.workers import InlineWorker
 from companion.records.backups import write_backup
 from companion.service.camera_choice import FILE, SIMULATED_CAMERA, CameraChoices
 from companion.service.inputs.camera import CameraInput, ChosenCamera
 from companion.service.table import Table
 from companion.web.access import Pairing
 from companion.web.replies import STATIC
-from companion.workers import InlineWorker
-from hardware import extras
-from hardware.errors import InputError
+from hardware.base import extras
+from hardware.base.errors import InputError
 from hardware.simulator.camera.webcam import SimulatedWebcam
 from hardware.simulator.world import World
 from tests.event import hall

@@ -2,13 +2,13 @@
 
 import pytest
 
-from companion.families.pajaggle import FAMILY
 from companion.games.core.setup import players_named
+from companion.program.families.pajaggle import FAMILY
 from companion.referee.log_writer import write_log
 from companion.service.commands import Choose, SetOwner
 from companion.service.inputs.base import Abilities, Input
-from hardware.errors import InputError
-from hardware.model.events import Occupant, SlotEvent
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant, SlotEvent
 from tests.boards import FULL
 
 COLOURS = {"red": "#c83232", "green": "#32a050", "blue": "#2850c8", "white": "#ebebe6", "black": "#1e1e22"}

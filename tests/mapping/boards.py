@@ -5,8 +5,8 @@ from math import dist
 
 import numpy as np
 
-from hardware.model.board import FORMAT, Board, Piece, Socket
-from hardware.model.pajaggle.outlines import PROFILES, outline
+from hardware.base.board import FORMAT, Board, Piece, Socket
+from hardware.base.pajaggle.outlines import PROFILES, outline
 
 
 def random_board(seed, size_mm=None):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from shapely import LinearRing, hausdorff_distance, segmentize
 
-from hardware.mapping.doubts import MissingSocket
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.vision.mapping.doubts import MissingSocket
 from tests.mapping.boards import random_board
 from tests.mapping.photos import random_build, render_photo
 

@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image, ImageFilter
 
-from hardware.files import load_board
-from hardware.mapping.mapper import map_pictures
-from hardware.mapping.photos import map_photo
-from hardware.model.pajaggle.outlines import outline
+from hardware.base.files import load_board
+from hardware.base.pajaggle.outlines import outline
+from hardware.vision.mapping.mapper import map_pictures
+from hardware.vision.mapping.photos import map_photo
 from tests.boards import DATA
 from tests.mapping.photos import render_photo, through_lens
 from tests.mapping.scoring import score, silent_faults, sweep_photo

@@ -2,15 +2,15 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from companion.boards import BoardStore
+from companion.base.settings import load_settings, set_board
+from companion.boards.store import BoardStore
 from companion.games.core.moves import Move
 from companion.games.core.setup import players_named
-from companion.running import Companion
+from companion.program.running import Companion
 from companion.service.commands import Choose
-from companion.settings import load_settings, set_board
 from companion.web.app import Site
-from hardware.files import load_board, write_board
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.files import load_board, write_board
+from hardware.base.pajaggle.builtin import builtin_board
 from tests.boards import SMALL
 
 MINE = replace(SMALL, name="Mine")

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from hardware import extras
-from hardware.files import load_board
-from hardware.mapping.check_print import check_sheets
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base import extras
+from hardware.base.files import load_board
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.vision.mapping.check_print import check_sheets
 from tests.mapping.scoring import score
 from tests.mapping.test_mapper import SMALL, photo
 

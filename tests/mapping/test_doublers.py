@@ -7,11 +7,11 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from hardware.errors import InputError
-from hardware.files import load_board
-from hardware.mapping.photos import map_solved_photo
-from hardware.model.board import Piece
-from hardware.model.pajaggle.outlines import outline
+from hardware.base.board import Piece
+from hardware.base.errors import InputError
+from hardware.base.files import load_board
+from hardware.base.pajaggle.outlines import outline
+from hardware.vision.mapping.photos import map_solved_photo
 from tests.mapping.boards import random_board
 from tests.mapping.photos import render_photo
 from tests.mapping.scoring import score

@@ -6,10 +6,10 @@ import msgspec
 import pytest
 from playwright.async_api import expect
 
-from companion.boards import BoardStore
-from hardware.files import load_board
-from hardware.mapping import MAX_PHOTO_BYTES
-from hardware.model.board import Board
+from companion.boards.store import BoardStore
+from hardware.base.board import Board
+from hardware.base.files import load_board
+from hardware.vision.mapping import MAX_PHOTO_BYTES
 from tests.mapping.photos import render_scan
 from tests.mapping.scoring import score
 from tests.mapping.test_doublers import SOLVED, YELLOW, board_photo

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hardware.errors import InputError
-from hardware.mapping import MAX_PHOTO_BYTES
-from hardware.mapping.photos import map_photo
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.errors import InputError
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.vision.mapping import MAX_PHOTO_BYTES
+from hardware.vision.mapping.photos import map_photo
 from tests.mapping.boards import random_board
 from tests.mapping.photos import render_photo
 from tests.mapping.scoring import score, silent_faults, sweep_photo

@@ -5,9 +5,9 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from hardware.errors import InputError
-from hardware.files import write_board
-from hardware.model.pajaggle.builtin import builtin_board
+from hardware.base.errors import InputError
+from hardware.base.files import write_board
+from hardware.base.pajaggle.builtin import builtin_board
 from hardware.simulator.playable import playable
 from tests.mapping.boards import random_board
 

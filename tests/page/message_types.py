@@ -25,7 +25,7 @@ from companion.web.hardware_routes import Readings
 from companion.web.pairing_codes import CodeAnswer
 from companion.web.replies import STATIC
 from companion.web.spectator_routes import SpectatorsLink
-from hardware.model.triazzle.file import TriazzleFile
+from hardware.base.triazzle.file import TriazzleFile
 
 PATH = STATIC / "shared/messages.d.ts"
 SENT = [state.HelloMessage, state.StateMessage, state.FrameMessage, state.PongMessage, state.Replay, Check, Readings]

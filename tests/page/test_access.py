@@ -15,7 +15,7 @@ from companion.web.access import Pairing
 from companion.web.guesses import MAX_WRONG, WINDOW_MS
 from companion.web.rights import Role
 from companion.web.server import listen
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.sites import site_for
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from companion.referee.preparing import usual_setup
-from hardware.files import load_board
+from hardware.base.files import load_board
 from tests.page.conftest import QUIET
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from hardware import extras
+from hardware.base import extras
 from tests.filmed.films import write_film
 
 PHONE = (390, 844)

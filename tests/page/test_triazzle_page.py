@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from hardware.model.triazzle.geometry import layout_of
+from hardware.base.triazzle.geometry import layout_of
 from tests.triazzle.positions import GEOMETRY, MATCHING, STAR, TRAIL, WITH_TWIN, one_move_short, stacks_of
 
 

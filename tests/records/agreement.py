@@ -14,7 +14,7 @@ from companion.event.public import PublicView
 from companion.records import statistics
 from companion.records.exports import Wanted, export
 from companion.records.run_lists import Selection, list_runs
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import SMALL
 from tests.records.model import average_of_5, hundredths, ranked
 

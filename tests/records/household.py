@@ -7,6 +7,8 @@ from random import Random
 import msgspec
 from aiohttp.test_utils import TestClient, TestServer
 
+from companion.base.settings import LedSettings
+from companion.base.workers import InlineWorker
 from companion.event.messages import UP, account
 from companion.games.core.moves import Spot
 from companion.records.store import Store, records_path
@@ -15,8 +17,6 @@ from companion.service.outputs.outputs import Outputs, layout_for
 from companion.service.service import Service
 from companion.service.table import Table
 from companion.service.timeline import SLEEP_MS, Clocks, Timeline
-from companion.settings import LedSettings
-from companion.workers import InlineWorker
 from tests.boards import SMALL
 from tests.sites import site_for
 

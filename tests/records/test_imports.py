@@ -12,7 +12,7 @@ from companion.records import imports, statistics
 from companion.records.importing.proposal import Choices
 from companion.records.store import Store, records_path
 from companion.records.typed import Unit, typed_player
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import DATA
 from tests.records.history import keep, time_run, triad_win
 

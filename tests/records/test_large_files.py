@@ -7,8 +7,8 @@ import pytest
 
 from companion.records.importing import tables, workbooks
 from companion.referee.sheets import read_sheet
-from hardware import files
-from hardware.errors import InputError
+from hardware.base import files
+from hardware.base.errors import InputError
 
 
 def test_json_of_too_many_values_is_refused_unread(pajaggle, tmp_path):

@@ -15,7 +15,7 @@ from companion.records.reports import Rules, RunReport
 from companion.records.run_lists import Selection, list_runs
 from companion.records.runs import runs_of
 from companion.records.store import Store
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import SMALL
 from tests.games.story import Story
 from tests.records.history import change, keep, leaders_of, profile_of, time_run, triad_win

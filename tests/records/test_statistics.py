@@ -6,7 +6,7 @@ import pytest
 
 from companion.records import statistics
 from companion.records.store import Store
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import SMALL
 from tests.records.history import change, keep, profile_of, time_run, triad_win
 

@@ -11,8 +11,8 @@ from companion.games import game_named
 from companion.records.importing.proposal import Choices
 from companion.records.importing.reading import read_file
 from companion.records.typed import typed_score
-from hardware.errors import InputError
-from hardware.files import load_board
+from hardware.base.errors import InputError
+from hardware.base.files import load_board
 
 BOARDS = {kind: load_board(None, kind) for kind in ("pajaggle", "triazzle")}
 

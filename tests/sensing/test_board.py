@@ -5,9 +5,9 @@ import msgspec
 import numpy as np
 import pytest
 
-from hardware.files import MAX_TEXT_BYTES, load_board
-from hardware.model.magnets import CODES_PER_MT, disc_field
-from hardware.model.pajaggle.checks import check_board, check_fits_one_pico
+from hardware.base.files import MAX_TEXT_BYTES, load_board
+from hardware.base.magnets import CODES_PER_MT, disc_field
+from hardware.base.pajaggle.checks import check_board, check_fits_one_pico
 from tests.boards import FULL
 
 

@@ -3,8 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.growth import tiled
-from hardware.errors import InputError
-from hardware.model.events import Occupant
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant
 from hardware.sensing.hall.calibrate import calibrate, enrol
 from hardware.sensing.hall.culprits import likely_culprits
 from hardware.sensing.hall.detector import Detector

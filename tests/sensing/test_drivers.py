@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from companion.service.outputs.timer_text import clock_text
+from hardware.base.lights import RED, Light, Scene
 from hardware.drivers.buses import PiBuses
 from hardware.drivers.buttons import Buttons, Press
 from hardware.drivers.buzzer import Buzzer
@@ -15,7 +16,6 @@ from hardware.drivers.led_layouts import BLINK_MS, OFF, UnderSockets
 from hardware.drivers.leds import PicoStrip, milliamps, pwm_strip, spi_strip, within_budget
 from hardware.drivers.reed_matrix import ReedMatrix
 from hardware.drivers.timer_display import TimerDisplay
-from hardware.model.lights import RED, Light, Scene
 from hardware.sensing.reed.detector import STEADY_MS, Debouncer
 from hardware.simulator.buses import LedBus, SimulatedBuses
 from tests.boards import FULL

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from companion.service.inputs.recorder import record_tray
-from hardware.errors import InputError
-from hardware.model.events import SlotEvent
-from hardware.recording import read_still
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
+from hardware.base.recording import read_still
 from hardware.simulator.pico import SimulatedPico
 from hardware.simulator.ports import PtyEnd
 from hardware.simulator.scoring import read_truth, score

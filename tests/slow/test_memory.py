@@ -24,8 +24,9 @@ from pillow_heif import register_heif_opener
 from companion.records import archives
 from companion.records.importing import tables as result_tables
 from companion.referee import log_rows
-from hardware import files, mapping, recording
-from hardware.model.board import MAX_PIECES
+from hardware.base import files, recording
+from hardware.base.board import MAX_PIECES
+from hardware.vision import mapping
 from tests.boards import DATA, FULL, SMALL
 from tests.mapping.boards import random_board
 from tests.mapping.photos import render_photo, render_scan

@@ -4,13 +4,13 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from companion import computer
+from companion.base import computer
+from companion.base.settings import LedSettings, PanelSettings, Settings, load_settings
 from companion.records.store import Store
 from companion.service.commands import Coupon, Walk
 from companion.service.timeline import Clocks, Timeline
-from companion.settings import LedSettings, PanelSettings, Settings, load_settings
 from companion.system.doctor import machine_checks, speed_check, table_checks
-from hardware.files import load_board
+from hardware.base.files import load_board
 from tests.boards import DATA, SMALL
 from tests.table.helpers import begin, led, notices, poke, press, restart, seat
 from tests.triazzle.positions import STAR

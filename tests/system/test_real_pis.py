@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import start
-from companion.settings import LedSettings, Settings
+from companion.base.settings import LedSettings, Settings
 from companion.system import system_files
 from companion.system.doctor import machine_checks
 from hardware.drivers.buses import header_chip

@@ -2,7 +2,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from companion.assembly import assemble
+from companion.program.assembly import assemble
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
 

@@ -4,16 +4,16 @@ from functools import partial
 
 import pytest
 
+from companion.base.settings import LedSettings
 from companion.bench import films
 from companion.bench.harness import percentile
 from companion.bench.stage import Shown, Tray
 from companion.bench.trials import delays_to_light
 from companion.games.core.scenes import PAJIGGLE
 from companion.service.outputs.outputs import layout_for
-from companion.settings import LedSettings
+from hardware.base.errors import InputError
+from hardware.base.lights import GREEN, RED, Scene
 from hardware.drivers.leds import PicoStrip
-from hardware.errors import InputError
-from hardware.model.lights import GREEN, RED, Scene
 from tests.boards import SMALL
 
 

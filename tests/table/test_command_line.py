@@ -9,8 +9,8 @@ from urllib.request import urlopen
 import msgspec
 import pytest
 
+from companion.base.settings import load_settings
 from companion.records.store import Store, records_path
-from companion.settings import load_settings
 from tests.boards import SMALL
 
 

@@ -2,10 +2,10 @@ import sqlite3
 
 import pytest
 
+from companion.base.settings import TraySettings, TriazzleSettings
 from companion.records.store import Store
 from companion.service.commands import Tap
-from companion.settings import TraySettings, TriazzleSettings
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from hardware.simulator.ports import PtyEnd
 from tests.boards import SMALL
 from tests.table.helpers import begin, frame, notices, poke, press, restart, seat

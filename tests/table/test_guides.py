@@ -3,7 +3,7 @@ import pytest
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
 from companion.service.commands import Calibrate, UseSet
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.boards import SMALL
 from tests.table.helpers import begin, led, notices, pointer, press, restart, seat
 

@@ -4,19 +4,19 @@ from itertools import groupby
 
 import pytest
 
+from companion.base.settings import LedSettings, load_settings
 from companion.games.core.moves import Move
 from companion.games.core.scenes import BELONGS_HERE, PAJIGGLE
 from companion.service.commands import Tap
 from companion.service.outputs.light_show import LightShow
 from companion.service.outputs.outputs import layout_for
 from companion.service.outputs.pointing import beats_for
-from companion.settings import LedSettings, load_settings
 from firmware_bridge.pico.frames import LONGEST_RECEIVED
+from hardware.base.board import board_format
+from hardware.base.events import Occupant
+from hardware.base.lights import BLUE, GREEN, RED, WHITE, Light, Scene, ScoreBar, covered_sockets
+from hardware.base.triazzle.board import tray_sections
 from hardware.drivers.led_layouts import OFF, FrameLayout
-from hardware.model.board import board_format
-from hardware.model.events import Occupant
-from hardware.model.lights import BLUE, GREEN, RED, WHITE, Light, Scene, ScoreBar, covered_sockets
-from hardware.model.triazzle.board import tray_sections
 from tests.boards import FULL, SMALL, grid
 from tests.games.story import TINY
 from tests.table.helpers import begin, frame, led, pointer, poke, seat

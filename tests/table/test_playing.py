@@ -2,12 +2,12 @@
 
 import pytest
 
+from companion.base.settings import LedSettings
 from companion.games.core.moves import Spot
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Act, Tap
-from companion.settings import LedSettings
 from companion.simulation.run import simulate
 from hardware.drivers.led_layouts import frame_leds
 from hardware.drivers.leds import milliamps

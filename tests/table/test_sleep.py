@@ -11,7 +11,7 @@ from queue import Queue
 import pytest
 import wakepy
 
-from companion import computer
+from companion.base import computer
 from tests.table.helpers import begin, seat, sleep
 
 

@@ -15,8 +15,8 @@ from companion.referee.preparing import usual_setup
 from companion.service import commands
 from companion.service.commands import Choose, Seen
 from companion.simulation.pajaggle.live import LiveSimulator
-from hardware.errors import InputError
-from hardware.model.events import SlotEvent
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
 from hardware.simulator.motion import Manner
 from tests.boards import FULL, SMALL
 from tests.games.story import ALL_BUT_CENTER, TINY, Story

@@ -6,7 +6,7 @@ from companion.games.core.setup import players_named
 from companion.records.store import Store
 from companion.service.commands import Choose, Finish, RunOn, Seen
 from companion.simulation.pajaggle.live import LiveSimulator
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.table.helpers import begin, press, restart, seat
 
 

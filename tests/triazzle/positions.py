@@ -1,8 +1,8 @@
 """Small positions on the built-in star. 1 is the spotted frog, 2 striped and 3 plain; a tail is negative."""
 
 from companion.games.triazzle.rules import Tile
-from hardware.model.triazzle.board import builtin_triazzle_board
-from hardware.model.triazzle.geometry import geometry_of_file
+from hardware.base.triazzle.board import builtin_triazzle_board
+from hardware.base.triazzle.geometry import geometry_of_file
 from tests.games.story import Story
 
 STAR = builtin_triazzle_board()

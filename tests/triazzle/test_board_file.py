@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from companion.games.core.setup import players_named
 from companion.games.triazzle.game import Triazzle
 from companion.service.opponent import think
-from hardware.files import load_board
-from hardware.model.triazzle.geometry import TriazzleGeometry, layout_of
+from hardware.base.files import load_board
+from hardware.base.triazzle.geometry import TriazzleGeometry, layout_of
 from tests.triazzle.positions import GEOMETRY, STAR, Race
 
 

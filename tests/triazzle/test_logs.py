@@ -5,7 +5,7 @@ import pytest
 from companion.games.core.setup import COLOURS, Player
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 from tests.triazzle.positions import GEOMETRY, STAR, Race
 
 HEADER = "time,player,piece,socket,action,frogs\n"

@@ -6,12 +6,12 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from companion.base.settings import load_settings
 from companion.games.triazzle.search import Found
 from companion.records.store import Store
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
-from companion.settings import load_settings
-from hardware.files import load_board
+from hardware.base.files import load_board
 from tests.boards import DATA
 from tests.triazzle.positions import STAR, Race
 

@@ -12,8 +12,8 @@ from companion.games.triazzle.rules import Step, Tile, legal_steps, outlook, ref
 from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
 from companion.referee.match import Match
-from hardware.errors import InputError
-from hardware.model.triazzle.geometry import TriazzleGeometry, layout_of, turns
+from hardware.base.errors import InputError
+from hardware.base.triazzle.geometry import TriazzleGeometry, layout_of, turns
 from tests.triazzle.positions import (
     BESIDE,
     FAR,

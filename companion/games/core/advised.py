@@ -7,7 +7,7 @@ from companion.games.core.moves import Move
 from companion.games.core.setup import Setup
 from companion.games.core.turns import TurnGame
 from companion.games.core.view import Prompt
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class AdvisedGame(TurnGame):

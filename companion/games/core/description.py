@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from companion.games.core.setup import HouseRule, RuleValue, Setup
 from companion.games.core.view import Clock, Comparison, Prompt, Question, Stops, Trail
-from hardware.model.board import Board, BoardKind
-from hardware.model.lights import Light
+from hardware.base.board import Board, BoardKind
+from hardware.base.lights import Light
 
 
 class Description:

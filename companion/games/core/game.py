@@ -10,7 +10,7 @@ from companion.games.core.moves import ON_BOARD, Move, Spot
 from companion.games.core.pieces import CountedPiece, Pieces
 from companion.games.core.setup import Setup
 from companion.games.core.view import Call, Phase, Tone
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 SHORTEST_RUN_MS = 5000
 MARKS = {"gap": "interrupted", "restart": "interrupted", "demo": "demo"}

@@ -8,7 +8,7 @@ from companion.games.core.setup import HouseRule, Setup, best
 from companion.games.core.speed import SpeedGame
 from companion.games.core.view import Tone
 from companion.games.core.words import listed, wins
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 BOARDS_RULE = HouseRule("boards", "Boards", "one", {"one": "One board, in turn", "each": "A board each"})
 PRACTICE_RULE = HouseRule("practice", "Practice: after a Pajiggle, light where the piece belongs", False)

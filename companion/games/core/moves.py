@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from hardware.model.events import FAMILY_KEY, Face, Pose
+from hardware.base.events import FAMILY_KEY, Face, Pose
 
 Action = Literal[
     # On the board.

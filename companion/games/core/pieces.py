@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import Setup, slots_in_play
-from hardware.model.board import Board
-from hardware.model.events import Pose
-from hardware.model.lights import WHITE
+from hardware.base.board import Board
+from hardware.base.events import Pose
+from hardware.base.lights import WHITE
 
 
 class PlacedPiece(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from companion.games.core.game import Game
 from companion.games.core.moves import Spot
-from hardware.model.lights import AMBER, BLUE, GREEN, RED, WHITE, Light, Scene, ScoreBar
+from hardware.base.lights import AMBER, BLUE, GREEN, RED, WHITE, Light, Scene, ScoreBar
 
 NAMED_AT_MOST = 4
 PAJIGGLE = Light((RED,), blink=True, point=True, meaning="pajiggle")

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from companion.games.core.coach import CoachMemory
 from companion.games.core.moves import Spot
-from hardware.errors import InputError
-from hardware.model.board import Board, Side
+from hardware.base.board import Board, Side
+from hardware.base.errors import InputError
 
 MAX_BOARDS = 8
 MAX_NAME = 60

@@ -10,7 +10,7 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import Setup
 from companion.games.core.view import Answer, Clock, Question
 from companion.games.core.words import listed, wins
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 FEW_MISSING = 3
 

@@ -9,8 +9,8 @@ from companion.games.core.setup import Setup
 from companion.games.core.speed import ask_who
 from companion.games.core.view import Answer, Question, Stops
 from companion.games.core.words import spoken_time
-from hardware.model.board import Board
-from hardware.model.lights import Light
+from hardware.base.board import Board
+from hardware.base.lights import Light
 
 
 class StopwatchGame(Game):

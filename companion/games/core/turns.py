@@ -8,7 +8,7 @@ from companion.games.core.moves import Move
 from companion.games.core.setup import Setup, best
 from companion.games.core.view import Answer, Question
 from companion.games.core.words import wins
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class TurnGame(Game):

@@ -3,7 +3,7 @@ from typing import Literal
 from msgspec import Struct
 
 from companion.games.core.moves import Move
-from hardware.model.lights import Scene
+from hardware.base.lights import Scene
 
 Phase = Literal["setup", "playing", "between", "finished"]
 Tone = Literal["good", "bad", "turn", "win", "note", "buzz"]

@@ -7,8 +7,8 @@ from companion.games.core.words import plural
 from companion.games.pajaggle import bridge_search
 from companion.games.pajaggle.paths import OPPOSITE, on_side, shortest_path
 from companion.games.pajaggle.strategy import StrategyGame
-from hardware.model.board import Board, Side
-from hardware.model.lights import Light
+from hardware.base.board import Board, Side
+from hardware.base.lights import Light
 
 BRIDGE_POINTS = 10
 CROSSINGS: tuple[Side, ...] = ("north", "west")

@@ -11,8 +11,8 @@ from companion.games.core.setup import HouseRule, Setup, shuffle_bag
 from companion.games.core.view import Clock, Prompt
 from companion.games.core.words import plural, spoken_time
 from companion.games.pajaggle.shapes import region
-from hardware.model.board import Board
-from hardware.model.lights import BLUE, WHITE, Light
+from hardware.base.board import Board
+from hardware.base.lights import BLUE, WHITE, Light
 
 REGION, LOOK_ALIKES, SOCKET = 1, 2, 3
 COMES_BACK_AFTER = 3  # other pieces

@@ -1,5 +1,5 @@
 from companion.games.pajaggle.drill import Drill
-from hardware.model.lights import BLUE, Light
+from hardware.base.lights import BLUE, Light
 
 
 class FindThePiece(Drill):

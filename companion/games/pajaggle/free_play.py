@@ -3,8 +3,8 @@ from companion.games.core.setup import Setup
 from companion.games.core.speed import SpeedGame
 from companion.games.core.view import Clock
 from companion.games.core.words import plural
-from hardware.model.board import Board
-from hardware.model.lights import BLUE, Light
+from hardware.base.board import Board
+from hardware.base.lights import BLUE, Light
 
 HELP_MS = 5000
 

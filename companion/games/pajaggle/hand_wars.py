@@ -4,7 +4,7 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import HouseRule, Setup, best, deal_evenly, pile_size
 from companion.games.core.speed import SpeedGame
 from companion.games.core.words import plural, wins
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class HandWars(SpeedGame):

@@ -4,7 +4,7 @@ from companion.games.core.moves import Move
 from companion.games.core.setup import Setup, deal_evenly, pile_size
 from companion.games.core.turns import TurnGame
 from companion.games.core.words import plural
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class Locate(TurnGame):

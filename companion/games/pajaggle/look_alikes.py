@@ -2,7 +2,7 @@ from companion.games.core.setup import Setup
 from companion.games.core.view import Comparison
 from companion.games.pajaggle.drill import Drill
 from companion.games.pajaggle.shapes import difference, tips
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class LookAlikes(Drill):

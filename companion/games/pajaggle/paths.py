@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from heapq import heappop, heappush
 
-from hardware.model.board import Board, Side
+from hardware.base.board import Board, Side
 
 OPPOSITE: dict[Side, Side] = {"north": "south", "south": "north", "east": "west", "west": "east"}
 

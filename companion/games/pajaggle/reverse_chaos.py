@@ -5,7 +5,7 @@ from companion.games.core.setup import Setup
 from companion.games.core.speed import SpeedGame, ask_who
 from companion.games.core.view import Answer, Question
 from companion.games.core.words import spoken_time
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class ReverseChaos(SpeedGame):

@@ -2,7 +2,7 @@
 
 from math import hypot
 
-from hardware.model.board import Board, Piece
+from hardware.base.board import Board, Piece
 
 
 def tips(piece: Piece) -> int:

@@ -5,7 +5,7 @@ from companion.games.core.setup import HouseRule, Setup, shuffle_bag
 from companion.games.core.turns import TurnGame
 from companion.games.core.view import Clock, Prompt
 from companion.games.core.words import plural
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class Shout(TurnGame):

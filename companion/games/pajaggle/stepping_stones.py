@@ -8,8 +8,8 @@ from companion.games.core.speed import SpeedGame
 from companion.games.core.view import Trail
 from companion.games.core.words import listed, plural, wins
 from companion.games.pajaggle.paths import OPPOSITE, on_side, shortest_path
-from hardware.model.board import Board, Side
-from hardware.model.lights import Light
+from hardware.base.board import Board, Side
+from hardware.base.lights import Light
 
 SEATS: tuple[Side, ...] = ("south", "north", "west", "east")
 

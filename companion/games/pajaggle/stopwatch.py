@@ -15,7 +15,7 @@ from companion.games.pajaggle.reverse_chaos import ReverseChaos
 from companion.games.pajaggle.stepping_stones import SteppingStones
 from companion.games.pajaggle.time_trial import Time
 from companion.games.pajaggle.tournament import Tournament
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class TimeOnStopwatch(StopwatchGame, Time):

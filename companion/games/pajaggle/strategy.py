@@ -2,7 +2,7 @@ from companion.games.core.advised import AdvisedGame
 from companion.games.core.moves import Move, Spot
 from companion.games.pajaggle.paths import on_side
 from companion.games.pajaggle.position import Position
-from hardware.model.lights import WHITE, Light
+from hardware.base.lights import WHITE, Light
 
 
 class StrategyGame(AdvisedGame):

@@ -8,7 +8,7 @@ from companion.games.core.setup import HouseRule, Setup, pick_preset
 from companion.games.core.speed import SpeedGame
 from companion.games.core.view import Prompt
 from companion.games.core.words import spoken_time
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class Tournament(SpeedGame):

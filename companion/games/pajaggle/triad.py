@@ -8,8 +8,8 @@ from companion.games.core.words import plural
 from companion.games.pajaggle import triad_search
 from companion.games.pajaggle.strategy import StrategyGame
 from companion.games.pajaggle.triads import TriadPacker
-from hardware.model.board import Board
-from hardware.model.lights import Light
+from hardware.base.board import Board
+from hardware.base.lights import Light
 
 Sockets = tuple[str, str, str]
 

@@ -12,8 +12,8 @@ from companion.games.triazzle.rules import Stacks, Step, after, outlook
 from companion.games.triazzle.search import Found, Race, nearest_solution
 from companion.games.triazzle.sight import SensedPosition
 from companion.games.triazzle.view import Tiles, TileView
-from hardware.model.board import Board
-from hardware.model.lights import AMBER, BLUE, GREEN, WHITE, Light
+from hardware.base.board import Board
+from hardware.base.lights import AMBER, BLUE, GREEN, WHITE, Light
 
 
 class Triazzle(TriazzleRace):

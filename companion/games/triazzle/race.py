@@ -17,8 +17,8 @@ from companion.games.triazzle.rules import (
     refusal,
 )
 from companion.games.triazzle.setup import deal_homes, dealt_colours, geometry_for
-from hardware.model.board import Board
-from hardware.model.triazzle.geometry import Arrangement
+from hardware.base.board import Board
+from hardware.base.triazzle.geometry import Arrangement
 
 STALLED_ROUNDS = 30
 

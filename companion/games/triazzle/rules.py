@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hardware.model.triazzle.file import Frogs
-from hardware.model.triazzle.geometry import Arrangement, TriazzleGeometry, layout_of, turns
+from hardware.base.triazzle.file import Frogs
+from hardware.base.triazzle.geometry import Arrangement, TriazzleGeometry, layout_of, turns
 
 
 class Tile(NamedTuple):

@@ -11,8 +11,8 @@ from random import Random
 from typing import NamedTuple
 
 from companion.games.triazzle.rules import Outlook, Placed, Step, legal_steps, placed_after
-from hardware.model.triazzle.file import Frogs, TriazzleFile
-from hardware.model.triazzle.geometry import Arrangement, TriazzleGeometry, geometry_of_file
+from hardware.base.triazzle.file import Frogs, TriazzleFile
+from hardware.base.triazzle.geometry import Arrangement, TriazzleGeometry, geometry_of_file
 
 EXPANSIONS_A_ROUND = 20
 # Costs are in steps across the board.

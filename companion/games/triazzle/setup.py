@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from companion.games.core.setup import COLOURS, Player, Setup
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.triazzle.board import geometry_of
-from hardware.model.triazzle.geometry import TriazzleGeometry
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.triazzle.board import geometry_of
+from hardware.base.triazzle.geometry import TriazzleGeometry
 
 
 def geometry_for(board: Board, setup: Setup) -> TriazzleGeometry:

@@ -4,9 +4,9 @@ from typing import Literal
 from companion.games.core.moves import Spot
 from companion.games.core.pieces import PlacedPiece
 from companion.games.triazzle.rules import Stacks, Step
-from hardware.model.events import UNSURE_HEIGHT
-from hardware.model.triazzle.file import Frogs
-from hardware.model.triazzle.geometry import Arrangement, turns
+from hardware.base.events import UNSURE_HEIGHT
+from hardware.base.triazzle.file import Frogs
+from hardware.base.triazzle.geometry import Arrangement, turns
 
 
 class SensedPosition:

@@ -11,9 +11,9 @@ from companion.games.triazzle.search import nearest_solution
 from companion.games.triazzle.setup import geometry_for
 from companion.games.triazzle.sight import SensedPosition
 from companion.games.triazzle.view import Tiles, TileView
-from hardware.model.board import Board
-from hardware.model.lights import AMBER, BLUE, WHITE, Light
-from hardware.model.triazzle.geometry import Arrangement, layout_of
+from hardware.base.board import Board
+from hardware.base.lights import AMBER, BLUE, WHITE, Light
+from hardware.base.triazzle.geometry import Arrangement, layout_of
 
 
 class TriazzleSolo(Game):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from companion.games.triazzle.rules import Step
-from hardware.model.triazzle.file import Frogs
+from hardware.base.triazzle.file import Frogs
 
 
 class TileView(Struct, frozen=True):

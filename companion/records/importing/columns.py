@@ -12,7 +12,7 @@ from companion.records.importing.proposal import Column, Meaning, Proposal, pair
 from companion.records.importing.tables import FIGURE, Table
 from companion.records.runs import is_timed
 from companion.records.typed import GIVEN_UP, Doubt
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 CSTIMER = ["no.", "time", "comment", "scramble", "date"]
 TIME = re.compile(r"\d+:\d\d(:\d\d)?([.,]\d+)?|\d+ ?m(in)? ?\d+ ?s\w*")

@@ -14,8 +14,8 @@ from companion.records.imports import IncomingGame, IncomingRun
 from companion.records.runs import is_timed, variant_of
 from companion.records.typed import DateColumn, Doubt
 from companion.referee.log_rows import from_text
-from hardware.errors import InputError
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.errors import InputError
 
 MAX_SEATS = 8
 Count = Annotated[int, Meta(ge=0, le=10**10)]

@@ -14,7 +14,7 @@ from companion.games.core.setup import Player
 from companion.records.imports import IncomingGame, IncomingRun
 from companion.records.typed import DateOrder, Doubt, Unit, typed_player
 from companion.referee.spellings import as_read
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 Meaning = Literal["player", "time", "score", "date", "game", "ignore"]
 Repeats = Literal["same", "new"]

@@ -9,8 +9,8 @@ from companion.records.importing.spreadsheets import Spreadsheet
 from companion.records.importing.tables import FIGURE, Table, read_tables
 from companion.records.imports import known_runs
 from companion.records.typed import DateColumn, Doubt, typed_player
-from hardware.errors import InputError
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.errors import InputError
 
 
 def read_file(content: bytes, choices: Choices, boards: dict[BoardKind, Board]) -> Proposal:

@@ -18,8 +18,8 @@ from companion.records.typed import DateColumn, Doubt, ScoreColumn
 from companion.referee.log_rows import from_text
 from companion.referee.sheets import DITTOS, check_minutes_are_not_hours, column_meant
 from companion.referee.spellings import as_read, bare_name
-from hardware.errors import InputError
-from hardware.model.board import Board, BoardKind
+from hardware.base.board import Board, BoardKind
+from hardware.base.errors import InputError
 
 SUMMARY = re.compile(
     r"(?i)((grand|overall|personal|our|family) )?((sub)?totals?|sum|average|avg|mean|median|best|worst|fastest|slowest"

@@ -13,9 +13,9 @@ from companion.records.importing.headings import meaning_of
 from companion.records.importing.workbooks import Flaws, is_workbook, read_workbook
 from companion.referee.log_rows import as_text
 from companion.referee.sheets import RowSplitter, text_lines, tidy
-from hardware.errors import InputError
-from hardware.files import decode_text, parse_json
-from hardware.tables import DELIMITERS, MAX_TITLE_LINES
+from hardware.base.errors import InputError
+from hardware.base.files import decode_text, parse_json
+from hardware.base.tables import DELIMITERS, MAX_TITLE_LINES
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 100

@@ -9,8 +9,8 @@ from typing import Any
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from hardware.errors import InputError
-from hardware.files import MAX_TEXT_BYTES, check_squeeze
+from hardware.base.errors import InputError
+from hardware.base.files import MAX_TEXT_BYTES, check_squeeze
 
 # openpyxl reads sheets row by row, but holds the texts of all cells, and makes large objects of styles and the like.
 MAX_STYLE_BYTES = 2 * 2**20

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from companion.service.calibration.guide import Guide, GuideStep
 from companion.service.calibration.hall import HallGuide
 from companion.service.calibration.store import FIRST_SET
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import Occupant
-from hardware.model.lights import BLACK, BLUE, WHITE, Light, Scene
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant
+from hardware.base.lights import BLACK, BLUE, WHITE, Light, Scene
 from hardware.sensing.hall.calibration import Finding
 
 if TYPE_CHECKING:

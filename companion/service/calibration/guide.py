@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hardware.model.lights import Scene
+from hardware.base.lights import Scene
 from hardware.sensing.hall.calibration import Finding
 
 Wants = Literal["solved", "empty", "piece"]

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from companion.service.calibration.guide import Guide, GuideStep
 from companion.service.calibration.settling import SettlingTrial
 from firmware_bridge.scans import Scan
-from hardware.errors import InputError
-from hardware.model.lights import AMBER, BLACK, BLUE, GREEN, RED, WHITE, Light, Scene
-from hardware.model.magnets import Floats
+from hardware.base.errors import InputError
+from hardware.base.lights import AMBER, BLACK, BLUE, GREEN, RED, WHITE, Light, Scene
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
 from companion.service.calibration.guide import Guide, GuideStep
-from hardware.errors import InputError
-from hardware.model.lights import AMBER, BLUE, GREEN, Light, Scene
+from hardware.base.errors import InputError
+from hardware.base.lights import AMBER, BLUE, GREEN, Light, Scene
 from hardware.sensing.hall.calibration import Finding
 
 if TYPE_CHECKING:

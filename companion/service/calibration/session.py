@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 from companion.service.calibration.guide import Guide, GuideStep
 from companion.service.inputs.base import CalibrationRequest, Input
 from companion.service.table import Table
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 
 class GuideSession:

@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from hardware.model.magnets import Floats
+from hardware.base.magnets import Floats
 
 WAITS_US = (64, 32, 16, 11, 8, 6, 4, 3, 2)
 SCANS = 24

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hardware.errors import InputError
-from hardware.files import file_errors, parse_json, read_text, set_aside, write_json
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.files import file_errors, parse_json, read_text, set_aside, write_json
 from hardware.sensing.hall import calibration
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.reed import detector as reeds

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from companion.service.calibration.guide import Guide
 from firmware_bridge.link import PicoLink
-from hardware.errors import InputError
-from hardware.model.events import Occupant, SlotEvent
-from hardware.model.magnets import Floats
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant, SlotEvent
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
 
 CALIBRATE = "press Calibrate on the page, or hold Select"

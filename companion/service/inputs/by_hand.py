@@ -2,7 +2,7 @@
 
 from companion.games.core.setup import STOPWATCH, TAP
 from companion.service.inputs.base import Abilities, Input, Needs
-from hardware.model.events import Occupant
+from hardware.base.events import Occupant
 
 
 class Stopwatch(Input):

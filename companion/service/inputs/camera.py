@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from companion.service.camera_choice import CameraChoice, PictureCorners
 from companion.service.inputs.base import READING, Abilities, Input, Problem
-from hardware.extras import extra_command, missing_libraries
-from hardware.model.board import Board
-from hardware.model.events import Occupant, SlotEvent
+from hardware.base.board import Board
+from hardware.base.events import Occupant, SlotEvent
+from hardware.base.extras import extra_command, missing_libraries
 
 if TYPE_CHECKING:
     from companion.service.inputs.camera_watch import BoardWatch

@@ -6,9 +6,9 @@ import numpy as np
 
 from companion.service.camera_choice import PictureCorners
 from companion.service.inputs.camera import Camera, Sight
-from hardware.imaging.pixels import Array
-from hardware.model.board import Board
+from hardware.base.board import Board
 from hardware.sensing.camera.detector import CameraDetector
+from hardware.vision.imaging.pixels import Array
 
 
 def in_pixels(corners: PictureCorners, picture: Array) -> Array:

@@ -10,10 +10,10 @@ from companion.service.inputs.base import CALIBRATE, READING, Abilities, Calibra
 from firmware_bridge.link import DEFAULT_THRESHOLD, PicoLink
 from firmware_bridge.pico.wiring import SETTLE_US
 from firmware_bridge.scans import Scan
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import Occupant
-from hardware.model.magnets import Floats
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.detector import Detector
 
 

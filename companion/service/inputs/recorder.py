@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
-from companion import computer
+from companion.base import computer
 from firmware_bridge.connections import PicoConnections
 from firmware_bridge.link import PicoLink
 from firmware_bridge.scans import Scan
-from hardware.errors import InputError
+from hardware.base.errors import InputError
 
 PATIENCE_MS = 4500
 POLL_SECONDS = 0.002

@@ -5,10 +5,10 @@ from companion.service.calibration.guide import Guide
 from companion.service.calibration.reed import ReedGuide
 from companion.service.calibration.store import CalibrationStore
 from companion.service.inputs.base import CALIBRATE, Abilities, CalibrationRequest, Input, Problem
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant
 from hardware.drivers.reed_matrix import ReedMatrix
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import Occupant
 from hardware.sensing.reed.detector import ReedDetector
 
 log = logging.getLogger(__name__)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Container, Iterable
 
 from companion.service.outputs.pointing import BEAT_MS, Beat, beats_for, newest_first
+from hardware.base.lights import BLACK, Light, Scene
 from hardware.drivers.led_layouts import BLINK_MS, LedChain, Pixel
 from hardware.drivers.leds import within_budget
-from hardware.model.lights import BLACK, Light, Scene
 
 DARK = Scene(glow=BLACK)
 Covered = Callable[[Iterable[str]], Container[str]]  # which of these sockets have a piece over their LED

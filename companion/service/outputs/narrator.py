@@ -1,7 +1,7 @@
 from companion.games.core.view import Call, View
 from companion.games.core.words import spoken_time
 from companion.service.pace import Pace
-from hardware.model.board import Board
+from hardware.base.board import Board
 
 
 class Narrator:

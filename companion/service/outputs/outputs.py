@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 
+from companion.base.settings import LedSettings
 from companion.service.outputs.devices import Device
 from companion.service.outputs.light_show import DARK, LightShow
 from companion.service.outputs.timer_text import TUNES, note_at
-from companion.settings import LedSettings
+from hardware.base.board import Board
+from hardware.base.lights import Scene
 from hardware.drivers.led_layouts import OFF, FrameLayout, LedChain, Pixel, UnderSockets, frame_leds
-from hardware.model.board import Board
-from hardware.model.lights import Scene
 
 
 def layout_for(board: Board, settings: LedSettings) -> LedChain:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from itertools import cycle, islice
 from typing import NamedTuple
 
+from hardware.base.lights import URGENT, Light
 from hardware.drivers.led_layouts import FrameLayout
-from hardware.model.lights import URGENT, Light
 
 BEAT_MS, BEATS_A_TURN = 600, 3
 SMALLEST_AREA = 5  # sockets

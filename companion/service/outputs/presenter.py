@@ -13,8 +13,8 @@ from companion.service.outputs.outputs import Outputs
 from companion.service.pace import Pace, Pacer
 from companion.service.panel import Panel
 from companion.service.table import Table
-from hardware.model.events import Occupant
-from hardware.model.lights import Scene, covered_sockets
+from hardware.base.events import Occupant
+from hardware.base.lights import Scene, covered_sockets
 
 PROBLEM_READOUTS = {"missing": "USb", "uncalibrated": "CAL", "unseen": "SEE", "reading": "----"}
 

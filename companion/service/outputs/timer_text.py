@@ -3,7 +3,7 @@
 from math import ceil
 
 from companion.games.core.view import View
-from hardware.model.lights import Meaning
+from hardware.base.lights import Meaning
 
 Tune = tuple[tuple[int, int], ...]  # hertz (0 is a rest), milliseconds
 

@@ -3,7 +3,7 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import COLOURS
 from companion.service.set_owners import tells_players_by_set
 from companion.simulation.rig import Activity, Rig
-from hardware.model.events import Face
+from hardware.base.events import Face
 from hardware.simulator.motion import Manner, Roughness, some_manner
 from hardware.simulator.world import World
 

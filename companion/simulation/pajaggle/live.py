@@ -5,13 +5,13 @@ from msgspec import Meta, Struct
 
 from companion.games.core.setup import MAX_BOARDS
 from companion.games.pajaggle.strategy import StrategyGame
-from companion.running import SimulatorState
+from companion.program.running import SimulatorState
 from companion.simulation.live import HANDS_BUSY, PageSimulator
 from companion.simulation.pajaggle.hands import face_of, set_of, set_up_boards
 from companion.simulation.pajaggle.players import Players
 from companion.simulation.rig import Activity, Rig
+from hardware.base.errors import InputError
 from hardware.drivers.buttons import ButtonName
-from hardware.errors import InputError
 from hardware.simulator.motion import Manner
 from hardware.simulator.world import World
 

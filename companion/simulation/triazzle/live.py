@@ -4,13 +4,13 @@ import msgspec
 from msgspec import Struct
 
 from companion.games.triazzle.game import Triazzle
-from companion.running import SimulatorState
+from companion.program.running import SimulatorState
 from companion.simulation.live import HANDS_BUSY, PageSimulator
 from companion.simulation.rig import Activity
 from companion.simulation.triazzle.rig import TriazzlePlayers, TriazzleRig
+from hardware.base.errors import InputError
+from hardware.base.triazzle.file import Frogs
 from hardware.drivers.buttons import ButtonName
-from hardware.errors import InputError
-from hardware.model.triazzle.file import Frogs
 
 REFUSAL_SHOWN_MS, CHOICE_SHOWN_MS = 900, 700
 

@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from companion.base.settings import Settings, TriazzleSettings
 from companion.games.triazzle.game import Triazzle
 from companion.games.triazzle.rules import Stacks, Step, Tile, after, legal_steps, outlook
 from companion.games.triazzle.search import Found
 from companion.games.triazzle.solo import TriazzleSolo
 from companion.service.opponent import think
-from companion.settings import Settings, TriazzleSettings
 from companion.simulation.rig import Activity, Rig
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.magnets import Floats
+from hardware.base.triazzle.board import tray_sections
+from hardware.base.triazzle.file import Frogs
 from hardware.drivers.led_layouts import OFF, Pixel
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.magnets import Floats
-from hardware.model.triazzle.board import tray_sections
-from hardware.model.triazzle.file import Frogs
 from hardware.simulator.pico import SimulatedPico
 from hardware.simulator.ports import DeviceEnd
 from hardware.simulator.triazzle.world import FrogPiece, TriazzleWorld

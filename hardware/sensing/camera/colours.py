@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hardware.imaging.pixels import Array
+from hardware.vision.imaging.pixels import Array
 
 NOISE = 20.0  # added to a colour's size before dividing by it, so that noise in the dark counts for little
 GAP_SHADE = 0.35  # the light that reaches the floor beside a piece

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from hardware.imaging.pixels import Array
-from hardware.model.board import Board
-from hardware.model.events import EventKind, Occupant, SlotEvent
+from hardware.base.board import Board
+from hardware.base.events import EventKind, Occupant, SlotEvent
 from hardware.sensing.camera.glances import Glances
 from hardware.sensing.camera.light import BoardLight
 from hardware.sensing.camera.pose import BoardPose, halved
@@ -20,6 +19,7 @@ from hardware.sensing.camera.stays import time_of_change
 from hardware.sensing.camera.tracking import BoardTracker
 from hardware.sensing.camera.verdicts import SlotBelief
 from hardware.sensing.camera.view_check import LOOK_ALIKE_PIXELS_PER_MM
+from hardware.vision.imaging.pixels import Array
 
 LEAST_GAP_MS = 45.0  # a faster camera's other pictures are skipped
 AWAY_MS = 700.0  # a board that is not found for this long is away

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from hardware.errors import InputError
-from hardware.imaging.pixels import Array
-from hardware.model.board import Board
-from hardware.model.events import SlotEvent
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import SlotEvent
 from hardware.sensing.camera.detector import CameraDetector
+from hardware.vision.imaging.pixels import Array
 
 FIND_WITHIN_MS = 30_000
 

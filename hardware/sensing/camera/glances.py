@@ -4,9 +4,9 @@ from collections import deque
 
 import numpy as np
 
-from hardware.imaging.pixels import Array, log_light, sample
 from hardware.sensing.camera.pose import MARGIN_MM
 from hardware.sensing.camera.shapes import BoardShapes
+from hardware.vision.imaging.pixels import Array, log_light, sample
 
 RINGS, SPOKES = 9, 24  # the last ring lies on the board's face
 FACE_MM = 1.9  # beyond the socket's tips

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hardware.imaging.pixels import Array
 from hardware.sensing.camera.colours import NOISE, size
+from hardware.vision.imaging.pixels import Array
 
 TINT_RATE = 0.05  # one socket may be tinted by a hand close by, so the light's colour is learnt from many
 MOST_TINT = 0.13  # a hand close by, or its smear, tints the face by up to this

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.imaging.pixels import Array
 from hardware.sensing.camera.shapes import BLURS_MM, DIRECTIONS, RAYS, BoardShapes, SlotShape
+from hardware.vision.imaging.pixels import Array
 
 WORST_RAY_MM = 1.5  # a ray counts as no more wrong than this, so that a fingertip or a neighbour spoils little
 INSET_MM = (-0.5, 0.15)  # play, blur and lighting make a piece look smaller or larger by this much

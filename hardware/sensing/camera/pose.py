@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hardware.imaging.perspective import Size, board_to_photo, pixels_per_mm, project
-from hardware.imaging.pixels import Array
+from hardware.vision.imaging.perspective import Size, board_to_photo, pixels_per_mm, project
+from hardware.vision.imaging.pixels import Array
 
 MARGIN_MM = 16  # a view from above shows this much around the board
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hardware.imaging.perspective import project
-from hardware.imaging.pixels import Array, sample
 from hardware.sensing.camera.colours import NOISE, shadow_share, share_of, size, typical, unlike
 from hardware.sensing.camera.outlines import CLEAN_MISFIT_MM, centre_of, recognise
 from hardware.sensing.camera.pose import BoardPose
 from hardware.sensing.camera.shapes import RING_MM, BoardShapes, SlotShape, SocketShape
+from hardware.vision.imaging.perspective import project
+from hardware.vision.imaging.pixels import Array, sample
 
 LEAST_FACE = 0.6  # of the collar must show the board's face
 WHOLE_FACE = 0.85

@@ -6,13 +6,13 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from hardware.errors import InputError
-from hardware.imaging.corners import rough_corners, settle_corners
-from hardware.imaging.pixels import Array, log_light, sample
-from hardware.imaging.quality import view_of
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 from hardware.sensing.camera.pose import MARGIN_MM, BoardPose, best_shift, cut_out, pairs
 from hardware.sensing.camera.shapes import BoardShapes, shapes_of
+from hardware.vision.imaging.corners import rough_corners, settle_corners
+from hardware.vision.imaging.pixels import Array, log_light, sample
+from hardware.vision.imaging.quality import view_of
 
 SCALE = 2  # pixels a millimetre
 REACHES_MM = (9, 3)  # how far each socket is looked for, at first and then again

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hardware.imaging.pixels import Array
 from hardware.sensing.camera.colours import NOISE
+from hardware.vision.imaging.pixels import Array
 
 SAME_SET = 0.13  # colours nearer than this are one set's
 PALENESS_WEIGHT = 0.45  # a sheen makes a colour paler, but leaves its hue

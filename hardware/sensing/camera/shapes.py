@@ -6,8 +6,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from hardware.imaging.pixels import Array, sample
-from hardware.model.board import Board, Piece, Socket
+from hardware.base.board import Board, Piece, Socket
+from hardware.vision.imaging.pixels import Array, sample
 
 RAYS = 192
 DIRECTIONS = np.exp(2j * np.pi * np.arange(RAYS) / RAYS).astype(np.complex64)

@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from hardware.imaging.pixels import Array
+from hardware.vision.imaging.pixels import Array
 
 MOVED = 0.15  # in log light
 MOST_MOVED = 0.3  # of the samples, while fingers are at rest

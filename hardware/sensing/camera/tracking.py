@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from hardware.imaging.perspective import project
-from hardware.imaging.pixels import Array, log_light
 from hardware.sensing.camera.pose import BoardPose, best_shift, cut_out, pairs
 from hardware.sensing.camera.shapes import BoardShapes
+from hardware.vision.imaging.perspective import project
+from hardware.vision.imaging.pixels import Array, log_light
 
 SPOT_CHECKS = 4  # sockets that must be where they were, for the board to have stayed
 STILL_MM = 0.3

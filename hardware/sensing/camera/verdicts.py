@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from hardware.imaging.pixels import Array
-from hardware.model.events import Occupant
+from hardware.base.events import Occupant
 from hardware.sensing.camera.reading import SeenPiece, SocketReading
 from hardware.sensing.camera.sets import SAME_SET, PieceSets, colour_distance
+from hardware.vision.imaging.pixels import Array
 
 # How long a new reading must hold. A moving hand smears its colour over a picture or two.
 CONFIRM_MS = 50.0

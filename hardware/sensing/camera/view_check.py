@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
-from hardware.imaging.perspective import project
-from hardware.imaging.pixels import Array, sample
-from hardware.imaging.quality import MOST_TILT_DEGREES, view_of
-from hardware.model.board import Board
+from hardware.base.board import Board
 from hardware.sensing.camera.colours import unlike
 from hardware.sensing.camera.pose import MARGIN_MM, BoardPose
 from hardware.sensing.camera.reading import FLOOR_SHADES, LEAST_CONTRAST, LEAST_FACE, SocketPicture
 from hardware.sensing.camera.shapes import BoardShapes, SocketShape, shapes_of
+from hardware.vision.imaging.perspective import project
+from hardware.vision.imaging.pixels import Array, sample
+from hardware.vision.imaging.quality import MOST_TILT_DEGREES, view_of
 
 LOOK_ALIKE_PIXELS_PER_MM = 1.0
 ENOUGH_PIXELS_PER_MM = 1.5

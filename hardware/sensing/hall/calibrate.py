@@ -5,10 +5,10 @@ from math import exp, hypot, inf
 import numpy as np
 from msgspec.structs import replace
 
-from hardware.errors import InputError
-from hardware.model.board import Board, Piece
-from hardware.model.magnets import Floats, piece_field, sensor_places
-from hardware.model.pajaggle.checks import check_hall_ready
+from hardware.base.board import Board, Piece
+from hardware.base.errors import InputError
+from hardware.base.magnets import Floats, piece_field, sensor_places
+from hardware.base.pajaggle.checks import check_hall_ready
 from hardware.sensing.hall import diagnosis
 from hardware.sensing.hall.calibration import FORMAT, Calibration, PieceCalibration, Rating
 from hardware.sensing.hall.candidates import FALLOFF_PER_MM, separation

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from hardware.errors import InputError
-from hardware.model.board import Board
+from hardware.base.board import Board
+from hardware.base.errors import InputError
 
 FORMAT = 1
 

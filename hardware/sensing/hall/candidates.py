@@ -3,8 +3,8 @@
 from math import hypot, log
 from typing import NamedTuple
 
-from hardware.model.board import Board, Piece, disc_size
-from hardware.model.magnets import discs_of
+from hardware.base.board import Board, Piece, disc_size
+from hardware.base.magnets import discs_of
 from hardware.sensing.hall.calibration import Calibration, PieceCalibration, Tolerances
 
 FALLOFF_PER_MM = 0.25  # the share of its signal that a magnet loses for each millimetre of height

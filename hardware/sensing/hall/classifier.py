@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board, Piece, Sensor
-from hardware.model.events import Occupant
-from hardware.model.magnets import Floats, piece_field
+from hardware.base.board import Board, Piece, Sensor
+from hardware.base.events import Occupant
+from hardware.base.magnets import Floats, piece_field
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.candidates import LOOK_ALIKE_PRIOR, candidate_for, magnets_that_fit, unmeasured
 from hardware.sensing.hall.slip import Slip

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from math import hypot
 
-from hardware.model.board import Board, Piece
-from hardware.model.events import Occupant
+from hardware.base.board import Board, Piece
+from hardware.base.events import Occupant
 from hardware.sensing.hall.calibration import Calibration
 
 SHOWN = 8

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.events import Occupant, SlotEvent
-from hardware.model.magnets import Floats
+from hardware.base.board import Board
+from hardware.base.events import Occupant, SlotEvent
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.classifier import SlotClassifier, Verdict
 from hardware.sensing.hall.docking import Dock

@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.errors import InputError
-from hardware.model.board import Board, Piece
-from hardware.model.magnets import FULL_SCALE, Floats, piece_field, sensor_places
+from hardware.base.board import Board, Piece
+from hardware.base.errors import InputError
+from hardware.base.magnets import FULL_SCALE, Floats, piece_field, sensor_places
 from hardware.sensing.hall.calibration import Calibration, Finding
 from hardware.sensing.hall.solved_fit import HEIGHT, STRENGTH, SolvedFit, X
 from hardware.sensing.hall.templates import GAIN_ERROR, GRID

@@ -4,7 +4,7 @@ from math import hypot
 
 import numpy as np
 
-from hardware.model.magnets import Floats
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.classifier import Seating, fields_of
 from hardware.sensing.hall.sockets import SensedSocket
 from hardware.sensing.hall.surface import Surface

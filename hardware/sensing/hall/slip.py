@@ -1,6 +1,6 @@
 import numpy as np
 
-from hardware.model.magnets import Floats
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.templates import GRID
 
 DOCK_PLAY_MM = 1.0

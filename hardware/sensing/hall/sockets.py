@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.events import Occupant
-from hardware.model.magnets import Floats
+from hardware.base.board import Board
+from hardware.base.events import Occupant
+from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.classifier import IGNORED_NOISE, Seating, SlotClassifier, Verdict, fields_of
 from hardware.sensing.hall.slip import Slip

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.model.board import Board, Piece
-from hardware.model.magnets import Floats, piece_field, sensor_places
+from hardware.base.board import Board, Piece
+from hardware.base.magnets import Floats, piece_field, sensor_places
 from hardware.sensing.hall.calibration import Calibration, Tolerances
 from hardware.sensing.hall.templates import GAIN_ERROR
 

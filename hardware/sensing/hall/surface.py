@@ -6,9 +6,9 @@ Every channel has an expected value: its zero plus the fields of the seated piec
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.model.board import Board
-from hardware.model.events import EventKind, Occupant, SlotEvent
-from hardware.model.magnets import Floats, sensor_places
+from hardware.base.board import Board
+from hardware.base.events import EventKind, Occupant, SlotEvent
+from hardware.base.magnets import Floats, sensor_places
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.slip import Slip
 from hardware.sensing.hall.sockets import FAINT_CODES, Resident, SensedSocket, peak

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.model.magnets import Floats, disc_fields, piece_field
+from hardware.base.magnets import Floats, disc_fields, piece_field
 
 GAIN_ERROR = 0.03  # of each sensor's reading
 MODEL_ERROR = 0.003  # of the strongest reading

@@ -4,9 +4,9 @@ from collections.abc import Set
 
 from msgspec import Struct
 
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import Occupant, SlotEvent
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import Occupant, SlotEvent
 
 FORMAT = 1
 # Longer than a contact's chatter, and than a piece sliding past holds it shut.

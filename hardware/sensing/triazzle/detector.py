@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Piece
-from hardware.model.events import UNSURE_HEIGHT, Occupant, SlotEvent
-from hardware.model.magnets import FULL_SCALE, Floats
+from hardware.base.board import Piece
+from hardware.base.events import UNSURE_HEIGHT, Occupant, SlotEvent
+from hardware.base.magnets import FULL_SCALE, Floats
 from hardware.sensing.history import History
 from hardware.sensing.triazzle.fields import NUDGED, WORST_FIT, FrogFields, misfits
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.magnets import FULL_SCALE, Floats, disc_field
-from hardware.model.triazzle.board import KIND_MAGNETS, geometry_of
-from hardware.model.triazzle.file import Frogs
-from hardware.model.triazzle.geometry import turns
+from hardware.base.board import Board
+from hardware.base.magnets import FULL_SCALE, Floats, disc_field
+from hardware.base.triazzle.board import KIND_MAGNETS, geometry_of
+from hardware.base.triazzle.file import Frogs
+from hardware.base.triazzle.geometry import turns
 
 WORST_FIT = 30.0  # misfits are in squared standard deviations
 GAPS_MM = np.arange(-1.0, 2.0, 0.1)  # around the board file's

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board, Side
-from hardware.model.magnets import Floats
+from hardware.base.board import Board, Side
+from hardware.base.magnets import Floats
 from hardware.simulator.camera.lens import turned
 from hardware.simulator.world import Body
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.magnets import Floats
+from hardware.base.board import Board
+from hardware.base.magnets import Floats
 from hardware.simulator.camera.lens import Lens, turned
 from hardware.simulator.camera.shapes import best_fit, edge_of, edges_of, reach_of
 from hardware.simulator.camera.studio import Bitmap, Shade, Studio, bgr

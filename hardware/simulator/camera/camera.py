@@ -6,7 +6,7 @@ from itertools import count
 import cv2
 import numpy as np
 
-from hardware.model.magnets import Floats
+from hardware.base.magnets import Floats
 from hardware.simulator.camera.arms import LIMBS, Arms
 from hardware.simulator.camera.board_face import CIRCLE, BoardFace
 from hardware.simulator.camera.lens import Lens, corners_of, turned

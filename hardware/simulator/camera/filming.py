@@ -7,9 +7,9 @@ from typing import NotRequired, TypedDict
 
 import cv2
 
-from hardware.errors import InputError
-from hardware.model.board import Board
-from hardware.model.events import EventKind
+from hardware.base.board import Board
+from hardware.base.errors import InputError
+from hardware.base.events import EventKind
 from hardware.simulator.camera.camera import SimulatedCamera
 from hardware.simulator.camera.scripts import EMPTY_MS, Deed, act_out
 from hardware.simulator.camera.studio import Bitmap, Studio

@@ -4,8 +4,8 @@ from cmath import rect
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.magnets import Floats
+from hardware.base.board import Board
+from hardware.base.magnets import Floats
 from hardware.simulator.camera.studio import Studio
 
 DISTANCE_MM = 450.0

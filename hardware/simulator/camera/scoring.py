@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hardware.model.events import SlotEvent
+from hardware.base.events import SlotEvent
 from hardware.simulator.camera.filming import SeenTruth
 from hardware.simulator.scoring import SCORED, Score
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board
+from hardware.base.board import Board
 from hardware.simulator.camera.shapes import dropping_in
 from hardware.simulator.motion import some_manner
 from hardware.simulator.world import World

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.model.board import Board, Outline, Piece
-from hardware.model.magnets import Floats
+from hardware.base.board import Board, Outline, Piece
+from hardware.base.magnets import Floats
 
 ROUND_MM = {"single": 13.0, "center": 15.0, "ring": 15.5, "insert": 7.5}  # for a piece with no outline
 DEGREES = np.arange(360)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.model.board import Side
+from hardware.base.board import Side
 
 Rgb = tuple[int, int, int]
 Bitmap = NDArray[np.uint8]  # rows, columns, then blue, green and red, as OpenCV has it

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardware.model.board import Board
-from hardware.model.magnets import Floats, disc_field
-from hardware.model.triazzle.board import KIND_MAGNETS
-from hardware.model.triazzle.file import Frogs
+from hardware.base.board import Board
+from hardware.base.magnets import Floats, disc_field
+from hardware.base.triazzle.board import KIND_MAGNETS
+from hardware.base.triazzle.file import Frogs
 from hardware.simulator.build import Build, Errors
 from hardware.simulator.motion import OUT_OF_REACH_MM, Path
 

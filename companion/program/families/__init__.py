@@ -1,0 +1,60 @@
+"""A family is the games that share a kind of board. Each has a folder here, named after that kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec.structs import replace
+
+from companion.base.settings import FRAME_ONLY, LedSettings, Settings
+from companion.program.platforms import Platform
+from companion.service.inputs.base import Input
+from firmware_bridge.connections import PicoConnections
+from hardware.base.board import Board, BoardKind
+from hardware.kit.fit import StripResult
+
+if TYPE_CHECKING:
+    from hardware.kit.reports import KitReport
+
+Trays = tuple[list[Input], PicoConnections | None]
+WriteKit = Callable[[Path, bool, float], "KitReport"]  # takes the folder, whether to route, and the LEDs' milliamps
+
+
+class Family(ABC):
+    """The trays, simulator and building files that go with one kind of board.
+
+    The board's own class brings its file format and the way in which logs write its pieces.
+    """
+
+    simulation: ClassVar[str]  # where its `Simulation` is; named, so that real play never imports a simulator
+
+    @abstractmethod
+    def check_trays(self, board: Board, settings: Settings) -> None:
+        """Raise `InputError` if the trays in the settings cannot sense this board."""
+
+    @abstractmethod
+    def trays(self, board: Board, settings: Settings, platform: Platform) -> Trays:
+        """One input for each sensed board, and the connections to their Picos, if they have any."""
+
+    @abstractmethod
+    def plan_kit(self, board: Board, afresh: bool, fit: StripResult) -> WriteKit:
+        """Work out what `pajaggle build` is to write."""
+
+    def is_set_up(self, settings: Settings) -> bool:
+        """Whether the doctor should check its trays and outputs."""
+        return True
+
+    def leds(self, settings: Settings) -> LedSettings:
+        usual = "frame" if settings.tray.kind in FRAME_ONLY else "sockets"
+        return replace(settings.leds, layout=settings.leds.layout or usual)
+
+    def tray_name(self, index: int) -> str:
+        return f"Tray {index + 1}"
+
+
+def family_of(kind: BoardKind) -> Family:
+    """Imported only now, so that a table pays nothing for the families that it does not play."""
+    family: Family = resolve_name(f"{__name__}.{kind}:FAMILY")
+    return family

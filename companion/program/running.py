@@ -1,0 +1,175 @@
+"""The running program: one service at a time, changed for another while the page stays connected."""
+
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from companion.games import game_named
+from companion.games.core.setup import Setup
+from companion.referee.preparing import prepare
+from companion.service.camera_choice import SIMULATED, CameraChoice, CameraChoices
+from companion.service.service import Service
+from hardware.base.board import Board, BoardKind
+from hardware.base.errors import InputError
+from hardware.drivers.led_layouts import Pixel
+
+
+class SimulatorState(Struct, frozen=True):
+    """What is physically so in the simulator, whatever the sensors make of it."""
+
+    pieces: list[dict[str, str]]  # for each board, the piece in each slot
+    lifted: list[int]
+    watching: bool  # simulated players are playing
+    busy: bool
+
+
+class Simulator(Protocol):
+    """What the page needs of a simulator, when there is one."""
+
+    @property
+    def timer_text(self) -> str: ...
+
+    def pixels(self, board: int) -> list[Pixel]: ...
+
+    def state(self) -> SimulatorState: ...
+
+    def obey(self, message: bytes) -> str | None: ...
+
+    def step(self) -> None: ...
+
+
+Starter = Callable[[], tuple[Service, Simulator | None]]
+
+
+class Builder(Protocol):
+    """Knows the boards in use, and how to put a service on one."""
+
+    boards: dict[BoardKind, Board]
+    cameras: CameraChoices
+
+    def board(self, kind: BoardKind) -> Board: ...
+
+    def plan(self, board: Board, simulated: bool) -> Starter:
+        """Raise `InputError` if it cannot work. Pins and ports are taken only when the result is called."""
+
+
+class ServiceChange(NamedTuple):
+    """A change of service that has been checked and is yet to be made."""
+
+    start: Starter
+    board: Board
+    setup: Setup | None
+
+
+class Companion:
+    """Holds the service for the board in use, real or simulated. A change is checked before the old one is left."""
+
+    def __init__(self, start: Starter, builder: Builder | None = None) -> None:
+        """Without a builder, it stays on its first board."""
+        self._known_builder = builder
+        self.before_change: list[Callable[[], None]] = []
+        self.after_change: list[Callable[[], None]] = []
+        self._change: ServiceChange | None = None
+        self._begin(start)
+
+    @property
+    def simulated(self) -> bool:
+        return self.simulator is not None
+
+    @property
+    def cameras(self) -> CameraChoices:
+        return self._builder.cameras
+
+    def board_in_use(self, kind: BoardKind = "pajaggle") -> Board:
+        board = self.service.table.board
+        return board if board.kind == kind else self._builder.board(kind)
+
+    def use_board(self, board: Board) -> None:
+        """Play on this board until the program ends. The settings are the caller's to change."""
+        self.refuse_during_a_game()
+        self._request(board, self.simulated, None)
+        self.settle()
+
+    def use_simulator(self, simulated: bool) -> None:
+        """Change between the real board and the one on screen. Each has records of its own."""
+        if simulated == self.simulated:
+            return
+        if simulated:
+            self.refuse_during_a_game()
+        self._request(self._builder.board(self.service.table.board.kind), simulated, None)
+        self.settle()
+
+    def use_camera(self, choice: CameraChoice) -> None:
+        """Watch the Pajaggle board with this camera. The simulated one goes with the simulator."""
+        self.refuse_during_a_game()
+        self._request(self._builder.board("pajaggle"), choice.id == SIMULATED, None)
+        self.cameras.choose(choice)
+        self.settle()
+
+    def turn_camera_off(self) -> None:
+        """It goes dark first, whatever else fails. A game that is under way is stopped."""
+        if camera := self.service.camera:
+            camera.close()
+        self.cameras.turn_off()
+        if camera:
+            self._request(self.service.table.board, self.simulated, None)
+            self.settle()
+
+    def tick(self) -> float:
+        """Do what is due, and say how many milliseconds may pass before the next call."""
+        delay_ms = self.service.tick()
+        return 0 if self.settle() else delay_ms
+
+    def settle(self) -> bool:
+        """Make the change that was asked for, if any. A service cannot be closed from within its own call."""
+        if (change := self._change) is None:
+            return False
+        self._change, old = None, self.service
+        for listener in self.before_change:
+            listener()
+        old.table.stop()
+        old.close()
+        try:
+            self._begin(change.start)
+            self._builder.boards[change.board.kind] = change.board
+        except InputError as error:  # what only opening shows, such as records of a later version
+            self._begin(self._start)
+            self.service.standing_problems.append(f"The table could not be changed: {error}.")
+            change = change._replace(setup=None)
+        table = self.service.table
+        same_table = (table.board.kind, table.simulated) == (old.table.board.kind, old.table.simulated)
+        table.choices.take_over(old.table.choices, same_game=same_table)
+        if change.setup:
+            table.choose(change.setup)
+        elif not table.under_way:
+            table.choose_again()
+        for listener in self.after_change:
+            listener()
+        return True
+
+    @property
+    def _builder(self) -> Builder:
+        if self._known_builder is None:
+            raise InputError("This table cannot change its board.")
+        return self._known_builder
+
+    def refuse_during_a_game(self) -> None:
+        if (table := self.service.table).under_way:
+            raise InputError(f"A game of {table.game.title} is under way. Finish it first, or pause it and end it.")
+
+    def _begin(self, start: Starter) -> None:
+        self.service, self.simulator = start()
+        self._start = start
+        self.service.table.board_changers.append(self._choose_on_other_board)
+
+    def _choose_on_other_board(self, setup: Setup) -> None:
+        board = self._builder.board(game_named(setup.game).board_kind)
+        prepare(board, setup, (), Random(0))
+        self._request(board, self.simulated, setup)
+
+    def _request(self, board: Board, simulated: bool, setup: Setup | None) -> None:
+        if self.service.writer.holds_games:
+            raise InputError("Changing boards would lose the games that are not saved yet. Free some disk space.")
+        self._change = ServiceChange(self._builder.plan(board, simulated), board, setup)

@@ -1,0 +1,1 @@
+"""What every layer uses: boards, events, lights, errors, and the reading of files."""

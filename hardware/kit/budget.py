@@ -1,0 +1,205 @@
+"""What each level of build costs, takes and draws. Every price, time and current here is a guess."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import ceil
+from pathlib import Path
+
+from firmware_bridge.pico.wiring import CHANNELS_PER_ADDRESS
+from hardware.base.board import Board, disc_size
+from hardware.drivers.led_layouts import LED_PITCH_MM, frame_leds
+from hardware.drivers.leds import FULL_COLOUR_MILLIAMPS, IDLE_MILLIAMPS
+from hardware.kit import assembly
+from hardware.kit.bill import Budget, Line, Load, Task, packs, postage, total
+from hardware.kit.pcb import SUPPLY_AMPERES, Part, TrayReport
+from hardware.kit.reed_plan import GLASS_MM, LENGTH_MM, ReedPlan
+from hardware.kit.workshop import FIRST_MATERIAL_USD, PieceSet, Structure, cuts_in, making, piece_set_in, structure_of
+
+TITLES = {
+    "timer": "Timer and buttons",
+    "camera": "Camera mast",
+    "coupon": "Coupon",
+    "coupon-board": "Coupon on a circuit board",
+    "reed": "Reed tray",
+    "hall": "Hall tray",
+    "pieces": "A further piece set",
+    "game-board": "A game board to cut",
+}
+SPARES = 1.1  # discs and reeds get lost and broken
+IMPORT_TAX = 0.2  # on the circuit boards, which come from abroad
+SUPPLY_HEADROOM = 1.25
+PI_SUPPLY, LED_SUPPLY, TRAY_SUPPLY = "The Pi's own", "LED supply", "Tray supply"
+
+BASICS = Budget((postage("an electronics shop", 10.0),), (Task("Install the companion on the Pi", 60),))
+PANEL = Budget(
+    (
+        Line("electronics", "Four-digit display with HT16K33", "0.56 inch, I2C", 1, 10.0),
+        Line("electronics", "Push button", "24 mm arcade", 2, 2.0),
+        Line("electronics", "Passive piezo buzzer and 220 Ω resistor", "", 1, 2.0),
+        Line("electronics", "Jumper wires: pack of 40", "", 1, 4.0),
+    ),
+    (Task("Wire the display, the buttons and the buzzer", 60),),
+    (Load(PI_SUPPLY, "Timer display", 10, 120), Load(PI_SUPPLY, "Buzzer and buttons", 0, 15)),
+)
+MAPPING = Budget(tasks=(Task("Map the board, and check the drawing", 60),))
+TEST_STRIP = Budget(
+    (
+        Line("sheets and pieces", "Test strip, ordered before the rest", "", 1, FIRST_MATERIAL_USD, "service"),
+        postage("the cutting service", 15.0, "service"),
+    ),
+    (Task("Make and try the test strip", 45),),
+)
+TRYING = Budget(tasks=(Task("Try the fit, power up, calibrate, and find what is wrong", 180),))
+
+
+def stand_budgets(folder: Path, board: Board, led_cap_ma: float) -> dict[str, Budget]:
+    """The timer in its case, and the mast if the folder has one."""
+    budgets = {"timer": total([BASICS, PANEL, making(case_of(folder))])}
+    if (mast := folder / "mast" / assembly.FILE).exists():
+        camera = Budget(
+            (Line("electronics", "Webcam or Pi camera", "720p or more", 1, 30.0),),
+            (Task("Saw and drill the sticks, and set the camera up", 60),),
+        )
+        lights = frame_on_the_pi(board, led_cap_ma)
+        budgets["camera"] = total([BASICS, PANEL, camera, lights, making(structure_of(mast))])
+    return budgets
+
+
+def case_of(kit: Path) -> Structure:
+    return structure_of(kit / "case" / assembly.FILE)
+
+
+def tray_of(kit: Path, folder: Path) -> Structure:
+    """The assembly in `folder` without the timer's case, which is an option: a phone shows the clock as well."""
+    return structure_of(folder / assembly.FILE).without(case_of(kit))
+
+
+def coupon_budget(folder: Path, coupon: Board) -> Budget:
+    """Wired by hand, on a breadboard."""
+    lines = (
+        packs("electronics", "Linear hall sensor", "DRV5055A1, SOT-23", coupon.channel_count, 10, 9.0),
+        packs("electronics", "16-way multiplexer on a breakout", "CD74HC4067", CHANNELS_PER_ADDRESS, 5, 7.0),
+        Line("electronics", "Narrow LED strip, the shortest that is sold", "WS2812B-2020", 1, 6.0),
+        Line("electronics", "Raspberry Pi Pico with headers, and its cable", "", 1, 8.0),
+        Line("electronics", "Breadboard, level shifter, resistors, capacitors, thin wire", "74AHCT125", 1, 14.0),
+        postage("an electronics shop", 10.0),
+    )
+    tasks = (Task("Solder and wire the sensors", 15 * coupon.channel_count + 60),)
+    return total([Budget(lines, tasks), _coupon_without_sensors(folder, coupon)])
+
+
+def coupon_board_budget(folder: Path, coupon: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
+    board = circuit(TRAY_SUPPLY, tray.order, tray.sensor_milliamps, len(coupon.sockets), led_cap_ma)
+    return total([board, _coupon_without_sensors(folder, coupon)])
+
+
+def _coupon_without_sensors(folder: Path, coupon: Board) -> Budget:
+    made = making(structure_of(folder / assembly.FILE), [piece_set_in(folder / "pieces")])
+    return total([TEST_STRIP, magnets_of(coupon), made, Budget(tasks=(Task("Run the coupon's test", 45),))])
+
+
+def game_board_budget(folder: Path) -> Budget:
+    return making(Structure(cuts_in(folder), {}))
+
+
+def reed_budget(folder: Path, plan: ReedPlan, led_cap_ma: float) -> Budget:
+    made = making(tray_of(folder.parent, folder), [piece_set_in(folder / "pieces")])
+    parts = [reeds(len(plan.reeds)), frame_on_the_pi(plan.board, led_cap_ma), magnets_of(plan.board)]
+    return total([BASICS, MAPPING, *parts, made, TRYING])
+
+
+def hall_budget(folder: Path, board: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
+    made = making(tray_of(folder, folder), [piece_set_in(folder / "pieces")])
+    leds = len(board.sockets) + 2 * sum(frame_leds(board))
+    boards = circuit(TRAY_SUPPLY, tray.order, tray.sensor_milliamps, leds, led_cap_ma)
+    return total([BASICS, MAPPING, boards, frame(board), magnets_of(board), made, TRYING])
+
+
+def further_set(discs: Budget, pieces: PieceSet) -> Budget:
+    """Ordered later, on its own."""
+    return total([discs, making(Structure((), {}), [pieces])])
+
+
+def piece_set_budget(folder: Path, board: Board) -> Budget:
+    return further_set(magnets_of(board), piece_set_in(folder / "pieces"))
+
+
+def reeds(count: int) -> Budget:
+    switches, name = ceil(SPARES * count), f"Reed switch, {LENGTH_MM:g} x {GLASS_MM:g} mm glass, normally open"
+    lines = (
+        packs("electronics", name, "10 to 15 AT", switches, 10, 5.0),
+        packs("electronics", "Diode", "1N4148", switches, 100, 3.0),
+        Line("electronics", "Hook-up wire, 10 m", "30 AWG", 1, 5.0),
+    )
+    tasks = (Task("Bend, glue, wire and try the reeds", 12 * count),)
+    return Budget(lines, tasks, (Load(PI_SUPPLY, "Reed matrix", 0, 1),))
+
+
+def circuit(supply: str, order: Sequence[Part], sensor_ma: tuple[float, float], leds: int, led_cap_ma: float) -> Budget:
+    """One circuit board, with its Pico and its supply. The order is empty if the board comes with another's."""
+    on_tray = (Load(supply, "Hall sensors", *sensor_ma), _led_load(supply, leds, led_cap_ma))
+    ordered = [Line("circuit boards", *part) for part in order]
+    tax = round(IMPORT_TAX * sum(line.usd for line in ordered), 2)
+    lines = (
+        *ordered,
+        *[Line("postage and tax", "Import tax on the circuit boards", f"{IMPORT_TAX:.0%}", 1, tax)] * bool(order),
+        Line("electronics", "USB data cable for the Pico", "", 1, 4.0),
+        _supply(SUPPLY_AMPERES),
+    )
+    ordering = Task("Route, check and order a circuit board", 150 if order else 0)
+    tasks = (ordering, Task("Solder its terminals and sockets", 45))
+    return Budget(lines, tasks, (Load(PI_SUPPLY, "Pico, over USB", 20, 50), *on_tray))
+
+
+def frame(board: Board) -> Budget:
+    metres = ceil(2 * sum(frame_leds(board)) * LED_PITCH_MM / 1000)
+    strip = Line("electronics", "WS2812B strip for the frame, by the metre", "60 LEDs a metre", metres, 6.0)
+    return Budget((strip,), (Task("Cut, stick and solder the LED frame", 60),))
+
+
+def magnets(counts: Mapping[str, int], pieces: int) -> Budget:
+    """The discs, and the work of sealing them into pieces."""
+    lines = [
+        packs(
+            "magnets", f"Ferrite disc, {size} mm, never neodymium", "Y30, axial", ceil(SPARES * counts[size]), 50, 5.0
+        )
+        for size in sorted(counts, key=disc_size)
+    ]
+    tasks = (
+        Task("Glue in the discs", 1.5 * sum(counts.values())),
+        Task("Laminate, trim and try the pieces", 8 * pieces, "service"),
+        Task("Trim and try the pieces", 4 * pieces, "own"),
+    )
+    return Budget((*lines, postage("a shop for magnets", 8.0)), tasks)
+
+
+def magnets_of(board: Board) -> Budget:
+    counts = Counter[str]()
+    for piece in board.pieces:
+        counts[str(piece.magnet)] += piece.circle[0]
+    return magnets(counts, len(board.pieces))
+
+
+def frame_on_the_pi(board: Board, led_cap_ma: float) -> Budget:
+    load = _led_load(LED_SUPPLY, 2 * sum(frame_leds(board)), led_cap_ma)
+    shifter = Line("electronics", "Level shifter, 330 Ω, 1000 µF, fuse and stripboard", "74AHCT125", 1, 6.0)
+    return total(
+        [
+            frame(board),
+            Budget(
+                (shifter, _supply(ceil(SUPPLY_HEADROOM * load.most_ma / 1000))),
+                (Task("Wire the level shifter", 45),),
+                (load,),
+            ),
+        ]
+    )
+
+
+def _led_load(supply: str, count: int, cap_ma: float) -> Load:
+    white = count * (IDLE_MILLIAMPS + 3 * FULL_COLOUR_MILLIAMPS)
+    name = f"{count} LEDs, capped by leds.max_milliamps ({white:.0f} mA if all were white)"
+    return Load(supply, name, count * IDLE_MILLIAMPS, max(min(white, cap_ma), count * IDLE_MILLIAMPS))
+
+
+def _supply(amps: float) -> Line:
+    return Line("electronics", f"5 V supply, {amps:g} A", "regulated", 1, 6.0 + 2 * amps)

@@ -1,0 +1,93 @@
+"""A coupon of one socket and one doubler, to prove the method before ordering a tray."""
+
+from pathlib import Path
+
+import shapely
+from msgspec.structs import replace
+from shapely import box
+from shapely.geometry.base import BaseGeometry
+
+from hardware.base.board import FORMAT, Board, Piece, Socket
+from hardware.base.files import write_json
+from hardware.base.pajaggle.builtin import RING_CIRCLE
+from hardware.base.pajaggle.outlines import outline
+from hardware.base.pajaggle.tray_layout import LED_MM, MARGIN_MM, MOUNTING_HOLE_MM, THICKNESS_MM, tray_for
+from hardware.kit.assembly import PlacedPart, flat_at, moved
+from hardware.kit.circuit_mount import DECK_MM, circuit_parts, deck_panel, feet_under, lifted
+from hardware.kit.diagram import wiring_diagram
+from hardware.kit.discs import discs_in, signal
+from hardware.kit.fasteners import screw
+from hardware.kit.fit import AS_DRAWN, StripResult
+from hardware.kit.game_board import floor_mm, poke_holes, seated_pieces, write_game_board
+from hardware.kit.magnet_plan import plan_board
+from hardware.kit.nets import coupon_wiring
+from hardware.kit.panels import write_panel
+from hardware.kit.pcb import TrayShape
+from hardware.kit.pieces import Blank, blank_for, blanks_for, write_pieces
+from hardware.kit.sheets import FlatPart, Label, discs
+from hardware.kit.tiles import write_part
+
+SIZE_MM = (80.0, 46.0)
+_SOT23_MM = (2.7, 3.1)  # across its leads, and along its body
+
+
+def coupon_for(board: Board, fit: StripResult = AS_DRAWN) -> Board:
+    """Our own shapes, with the board's thickness and gap, at the built-in board's spacing."""
+    # Neighbouring strengths are the hardest case. The insert has the look-alike's disc, so calibration learns it.
+    _, weaker, stronger, *_ = discs_in(board.piece_thickness_mm)
+    weakest = min((it.magnet for it in board.pieces if it.magnet and it.role == "ring"), key=signal, default=None)
+    sockets = (
+        Socket("A1", (23.0, 23.0), ("north", "south", "west")),
+        Socket("A2", (57.0, 23.0), ("north", "east", "south")),
+    )
+    pieces = (
+        Piece("A1", "A1", "single", "gear", stronger, outline=outline("gear", 9, 14, 11), label="gear"),
+        Piece("A2r", "A2", "ring", "ring", weakest, RING_CIRCLE, outline=outline("wave", 8, 16.2, 14), label="ring"),
+        Piece("A2i", "A2", "insert", "star", weaker, outline=outline("star", 5, 8, 4.6), label="star"),
+    )
+    bare = Board(
+        FORMAT, "Coupon", SIZE_MM, sockets, pieces, (("A1", "A2"),), (), board.piece_thickness_mm, board.gap_mm
+    )
+    return plan_board(bare, fit=fit).board
+
+
+def coupon_blanks(coupon: Board, fit: StripResult = AS_DRAWN) -> list[Blank]:
+    """The look-alike has the single's own shape, so that it seats and only its magnet gives it away."""
+    look_alike = blank_for(coupon, replace(coupon.pieces[0], magnet=coupon.pieces[-1].magnet), fit)
+    return [*blanks_for(coupon, fit), *([look_alike._replace(name="look-alike")] if look_alike else [])]
+
+
+def sensor_plate(coupon: Board) -> FlatPart:
+    """Holds hand-wired sensors flush with its top, and each LED where a tray has it. It replaces tray and deck."""
+    across, along = (side / 2 for side in _SOT23_MM)
+    sensors = [sensor for piece in coupon.pieces for sensor in piece.sensors]
+    windows = [box(x - across, y - along, x + across, y + along) for x, y in (sensor.at for sensor in sensors)]
+    leds = [shapely.Point(it.at).buffer(max(LED_MM) / 2 + 0.4, cap_style="square") for it in coupon.sockets]
+    labels = [Label(str(sensor.channel), (sensor.at[0], sensor.at[1] + along + 1.6), 2) for sensor in sensors]
+    return FlatPart(_plate(coupon) - shapely.union_all([*windows, *leds]), labels=labels)
+
+
+def write_coupon(folder: Path, coupon: Board, fit: StripResult, tray: TrayShape | None) -> list[PlacedPart]:
+    """Gives its assembly on its own circuit board, which has the same deck, floor and LEDs as the whole tray."""
+    board = write_game_board(folder, coupon, _plate(coupon))
+    write_part(folder / f"sensor-plate-{DECK_MM:g}mm", sensor_plate(coupon), DECK_MM)
+    pieces = seated_pieces(coupon, write_pieces(folder / "pieces", coupon_blanks(coupon, fit)))
+    footnote = "Sensor pins are those of the SOT-23 package. The sensor plate is marked with the channel numbers."
+    wiring_diagram("Coupon on a breadboard", coupon_wiring(coupon), footnote).save(folder / "wiring.svg")
+    write_json(folder / "board.json", coupon)
+    if tray is None:
+        return []
+    top = DECK_MM + floor_mm(coupon) + coupon.piece_thickness_mm
+    return [
+        *circuit_parts([tray]),
+        *write_panel(folder, deck_panel(_plate(coupon), [tray], poke_holes(coupon)), DECK_MM),
+        *moved(board + pieces, (0, 0, DECK_MM)),
+        *(screw(lifted(7, "Screws"), flat_at(*at, top), top + THICKNESS_MM) for at in tray_for(coupon).mounting_holes),
+        *feet_under(tray, (0, 0, *coupon.size_mm)),
+    ]
+
+
+def _plate(coupon: Board) -> BaseGeometry:
+    """All its layers are screwed together through the circuit board's holes."""
+    width, height = coupon.size_mm
+    return box(-MARGIN_MM, 0, width + MARGIN_MM, height) - discs(tray_for(coupon).mounting_holes, MOUNTING_HOLE_MM)

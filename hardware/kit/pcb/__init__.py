@@ -1,0 +1,121 @@
+"""The hall tray as a KiCad project, with all that a factory needs to make it."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from shapely import Polygon
+
+from hardware.base.extras import require_extra
+from hardware.base.files import file_errors
+from hardware.base.pajaggle.tray_layout import TrayLayout
+from hardware.kit.pcb import kicad, settling
+from hardware.kit.pcb.design import Design
+from hardware.kit.pcb.kicad_project import project_files
+from hardware.kit.pcb.lists import write_lists
+from hardware.kit.pcb.placement import lay_out
+from hardware.kit.pcb.power import SUPPLY_AMPERES, SensorSupply, write_checklist
+from hardware.kit.pcb.prices import ASSEMBLED, BOARDS, Part, order_for, usd_of
+from hardware.kit.pcb.solids import PartBox, TrayShape, shape_of
+from hardware.kit.pcb.stack import room_for_floor
+
+__all__ = ["SUPPLY_AMPERES", "Part", "PartBox", "TrayReport", "TrayShape", "order_for", "shape_of", "write_tray"]
+
+CHECKLIST = "first-power-up.md"
+RESULTS = (kicad.BOARD_CHECK, kicad.SCHEMATIC_CHECK, kicad.GERBERS, kicad.DRAWING, settling.CIRCUIT)
+
+
+class TrayReport(NamedTuple):
+    """How laying out one circuit board went, and whether it can be ordered."""
+
+    order: list[Part]  # all that the working circuit boards of this design cost
+    unrouted: int
+    orderable: bool
+    notes: list[str]
+    sensor_milliamps: tuple[float, float]
+    outline: Polygon
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.unrouted} unrouted connections; {'orderable' if self.orderable else 'not orderable'}."
+
+
+def write_tray(layout: TrayLayout, folder: Path, route: bool = False, copies: int = 1) -> TrayReport:
+    """Write the project and its lists. With `route`, also route it, check it and, if it is clean, write Gerbers."""
+    floor = room_for_floor(layout)
+    design, wing = lay_out(layout)
+    west, north, east, south = design.outline.bounds
+    supply, order = SensorSupply(len(layout.sensors)), order_for(layout, copies)
+    notes = [
+        f"The circuit board is {east - west:.0f} x {south - north:.0f} mm, with four layers and all parts on top. "
+        f"The smallest order, {BOARDS} boards with {ASSEMBLED} assembled, costs a guessed ${usd_of(order):.0f}."
+        + (" That one order makes the whole tray." if copies > 1 else ""),
+        f"The gap leaves {floor:.2f} mm above the sensors for the game board's floor and any air.",
+        supply.summary,
+    ]
+    if wing.grown_mm:
+        notes.append(f"The wing reaches {wing.grown_mm:.0f} mm further {'north' if wing.grows_north else 'south'}.")
+    if design.stranded:
+        pads = ", ".join(f"{pad.component.reference} {pad.pin}" for pad in design.stranded)
+        notes.append(f"These supply pads have no room for a via and must be joined by hand: {pads}.")
+    report = TrayReport(order, design.open_connections(), False, notes, supply.milliamps, design.outline)
+    checked = route and kicad.is_installed()
+    if checked:
+        design = _routed(design)
+    _write_files(design, layout, folder, fill=checked)
+    if checked:
+        return _check(design, folder, report)
+    if route:
+        notes.append(
+            f"It is not routed, since KiCad must check the result: install KiCad {kicad.OLDEST_VERSION} or later, "
+            f"with {kicad.PROGRAM} on the PATH."
+        )
+    else:
+        notes.append(
+            f"It is placed but not routed: {report.unrouted} connections are open, so the folder has no Gerber files. "
+            "To order it, run the same command again with --route."
+        )
+    return report
+
+
+def _routed(design: Design) -> Design:
+    require_extra("route", "Routing a circuit board")
+    from hardware.kit.pcb.routing import routed
+
+    return routed(design)
+
+
+def _write_files(design: Design, layout: TrayLayout, folder: Path, fill: bool) -> None:
+    with file_errors(folder):
+        for stale in RESULTS:  # an earlier board's Gerbers must not be ordered for this one
+            (folder / stale).unlink(missing_ok=True)
+        for name, text in project_files(design, fill).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8", newline="")
+        write_lists(folder, design)
+        write_checklist(folder / CHECKLIST, layout)
+
+
+def _check(design: Design, folder: Path, report: TrayReport) -> TrayReport:
+    notes = report.notes
+    unrouted, violations = kicad.check_board(folder)
+    violations += kicad.check_schematic(folder)
+    kicad.write_drawing(folder)
+    if unrouted or violations:
+        faults = ", ".join(f"{count} x {name}" for name, count in Counter(violations).items()) or "nothing else"
+        notes.append(
+            f"Do not order it yet: KiCad finds {unrouted} open connections and {faults}; see {kicad.BOARD_CHECK} and "
+            f"{kicad.SCHEMATIC_CHECK}. Finish it in KiCad."
+        )
+        return report._replace(unrouted=unrouted)
+    settled = settling.simulate(design, folder) if settling.is_installed() else None
+    notes.append(settled.summary if settled else "Install ngspice to have the readings' settling simulated too.")
+    if settled and not settled.in_time:
+        notes.append("Do not order it: its tracks are so long that the readings would not settle in time.")
+        return report._replace(unrouted=0)
+    kicad.write_gerbers(folder)
+    notes.append(
+        "KiCad's electrical and design rule checks are clean, and the board matches its schematic. "
+        "No such board has been made yet: order the coupon first."
+    )
+    return report._replace(unrouted=0, orderable=True)

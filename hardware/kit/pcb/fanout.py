@@ -1,0 +1,72 @@
+"""Short tracks from pads: to a via into a plane, or, as an escape, to the point where the router takes over."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from math import cos, dist, radians, sin
+
+import shapely
+
+from hardware.base.board import Point
+from hardware.kit.pcb import rules
+from hardware.kit.pcb.design import Component, Design, Pad, Track, Via, is_signal
+from hardware.kit.pcb.planes import Planes
+
+SUPPLY_STUB_MM = 0.3
+HEAVY_STUB_MM = 0.8
+VIA_ROOM_MM = rules.VIA / 2 + rules.CLEARANCE + 0.005
+TURNS = (0, 45, -45, 90, -90, 180, 135, -135, 22, -22, 68, -68, 112, -112, 158, -158)
+STEPS_MM = (0.55, 1.0, 1.5, 2.2, 3.0, 4.0, 5.0, 6.5, 8.0)
+
+
+def reserve_escapes(design: Design, component: Component) -> None:
+    """Each ends on the router's grid, with room for a via."""
+    for pad in component.pads:
+        if pad.net and is_signal(pad.net):
+            ends = ((round(x / rules.GRID) * rules.GRID, round(y / rules.GRID) * rules.GRID) for x, y in _spots(pad))
+            if end := next((end for end in ends if _is_open(design, pad, end, rules.TRACK)), None):
+                design.escapes.append(escape := Track(pad.net, rules.TOP, pad.at, end))
+                design.copper.take(escape.line, rules.TOP, rules.TRACK / 2, pad.net)
+                design.copper.take(shapely.Point(end), rules.BOTH, rules.VIA / 2, pad.net)
+
+
+def join_planes(design: Design, planes: Planes, component: Component, vias: int = 1, inward: bool = False) -> None:
+    """`inward` puts the vias under the body, out of the signals' way."""
+    for pad in component.pads:
+        net = pad.net
+        if net is None or net not in rules.PLANE_NETS or pad.land.drill:
+            continue
+        width = SUPPLY_STUB_MM if vias == 1 else min(HEAVY_STUB_MM, *pad.land.size)
+        sites = (at for at in _spots(pad, inward) if planes.lies_under(net, at) and _is_open(design, pad, at, width))
+        before = len(design.vias)
+        for at in islice(sites, vias):
+            design.lay(Track(net, rules.TOP, pad.at, at, width))
+            design.sink(Via(net, at))
+        if len(design.vias) == before:
+            design.stranded.append(pad)
+
+
+def _is_open(design: Design, pad: Pad, end: Point, width: float) -> bool:
+    return (
+        design.copper.is_free(shapely.Point(end), rules.BOTH, max(VIA_ROOM_MM, width / 2 + rules.CLEARANCE))
+        and bool(shapely.contains_xy(design.inland, *end))
+        and design.copper.is_free(shapely.LineString([pad.at, end]), rules.TOP, width / 2 + rules.CLEARANCE, pad.net)
+    )
+
+
+def _spots(pad: Pad, inward: bool = False) -> Iterator[Point]:
+    return map(pad.component.on_board, _local_spots(pad.land.at, pad.land.size, inward))
+
+
+@cache
+def _local_spots(at: Point, size: Point, inward: bool) -> list[Point]:
+    """Places round a pad: near ones first, and straight out from the package before any other way."""
+    outward = 180 if (at[0] < 0) != inward else 0
+    ranked = []
+    for turn in TURNS:
+        dx, dy = cos(radians(outward + turn)), sin(radians(outward + turn))
+        edge = min(size[0] / 2 / max(abs(dx), 1e-9), size[1] / 2 / max(abs(dy), 1e-9))
+        for step in STEPS_MM:
+            spot = (at[0] + dx * (edge + step), at[1] + dy * (edge + step))
+            ranked.append((step + (0.6 if turn else 0) + (2 if turn % 45 else 0) + dist(at, spot) / 100, spot))
+    return [spot for _, spot in sorted(ranked)]

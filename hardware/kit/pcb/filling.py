@@ -1,0 +1,68 @@
+"""Fills the zones with copper, since KiCad 9's command line cannot."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
+from shapely.geometry.polygon import orient
+
+from hardware.kit.pcb import rules
+from hardware.kit.pcb.design import Design, Pad, Zone
+
+ROUNDING_MM = 0.02  # more than a circle loses by being drawn with sixteen sides
+BARE_ROUND_SCREW_MM = 2.0  # beyond its hole, so that no screw can bite into a plane
+Ring = NDArray[np.float64]
+
+
+def filled(design: Design, zone: Zone) -> list[Ring]:
+    """The zone's islands of copper, each as one outline."""
+    side = zone.layer.removesuffix(".Cu")
+    pads = [pad for part in design.components for pad in part.pads if pad.land.drill or side == rules.TOP]
+    things: list[tuple[str | None, BaseGeometry, float]] = [(pad.net, _copper_of(pad), 0.0) for pad in pads]
+    things += [(via.net, shapely.Point(via.at), rules.VIA / 2) for via in design.vias]
+    things += [(track.net, track.line, track.width / 2) for track in design.tracks if track.side == side]
+    things += [(it.net, it.shape, 0.0) for it in design.zones if it.layer == zone.layer and it.priority > zone.priority]
+    things += [(None, shapely.Point(hole.at), hole.diameter / 2 + BARE_ROUND_SCREW_MM) for hole in design.holes]
+    gap = rules.PLANE_CLEARANCE + ROUNDING_MM
+    bare = [_thermal_gaps(pad) for pad in pads if pad.net == zone.net and pad.land.drill]
+    bare += [shape.buffer(radius + gap, quad_segs=4) for net, shape, radius in things if net != zone.net]
+    area = zone.shape & design.outline.buffer(-rules.EDGE_CLEARANCE - 0.2, join_style="mitre")
+    copper = _without_slivers(area - shapely.union_all([shape for shape in bare if shape.intersects(area)]))
+    own = shapely.GeometryCollection([shape for net, shape, _ in things if net == zone.net])
+    islands = [part for part in shapely.get_parts(copper) if isinstance(part, Polygon)]
+    return [one_outline(island) for island in islands if shapely.intersects(island, shapely.get_parts(own)).any()]
+
+
+def _copper_of(pad: Pad) -> BaseGeometry:
+    return shapely.Point(pad.at).buffer(pad.land.size[0] / 2, quad_segs=8) if pad.land.drill else pad.shape
+
+
+def _thermal_gaps(pad: Pad) -> BaseGeometry:
+    (x, y), reach = pad.at, pad.land.size[0]
+    spokes = shapely.MultiLineString([[(x - reach, y + way * reach), (x + reach, y - way * reach)] for way in (-1, 1)])
+    return _copper_of(pad).buffer(rules.THERMAL_GAP) - spokes.buffer(rules.THERMAL_SPOKE / 2)
+
+
+def _without_slivers(copper: BaseGeometry) -> BaseGeometry:
+    half = rules.THINNEST_PLANE / 2
+    core = copper.buffer(-half, join_style="mitre", mitre_limit=2)
+    return shapely.set_precision(core.buffer(half, join_style="bevel").simplify(0.003), 0.001)
+
+
+def one_outline(island: Polygon) -> Ring:
+    """KiCad and Gerber files know no holes in copper: a cut of no width joins each to the outline west of it."""
+    island = orient(island)
+    outline = np.array(island.exterior.coords)
+    for hole in sorted(island.interiors, key=lambda ring: ring.bounds[0]):
+        points = np.array(hole.coords[:-1])
+        points = np.roll(points, -points[:, 0].argmin(), axis=0)
+        x, y = points[0]
+        # Only an edge that runs towards smaller y has copper on its east.
+        [edges] = np.nonzero((outline[:-1, 1] > y) & (outline[1:, 1] <= y))
+        (start_x, start_y), (end_x, end_y) = outline[edges].T, outline[edges + 1].T
+        crossings = start_x + (y - start_y) / (end_y - start_y) * (end_x - start_x)
+        nearest = np.where(crossings <= x, crossings, -np.inf).argmax()
+        after, joint = edges[nearest] + 1, [(crossings[nearest], y)]
+        outline = np.concatenate([outline[:after], joint, points, points[:1], joint, outline[after:]])
+    return np.asarray(outline[:-1][np.diff(outline, axis=0).any(axis=1)])

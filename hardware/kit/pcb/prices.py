@@ -1,0 +1,90 @@
+"""What ordering one design from JLCPCB costs, before import taxes. Every rate here is a guess."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from hardware.base.pajaggle.tray_layout import TrayLayout
+from hardware.kit.pcb import catalogue
+from hardware.kit.pcb.catalogue import PartType
+from hardware.kit.pcb.lists import references_by_kind
+from hardware.kit.pcb.placement import lay_out
+
+BOARDS, ASSEMBLED = 5, 2  # the smallest order
+TOOLING_USD, USD_PER_M2 = {2: 4.0, 4: 30.0}, {2: 55.0, 4: 95.0}  # by the number of layers
+LARGE_M2, LARGE_BOARD_USD, LARGE_ASSEMBLY_USD = 0.065, 25.0, 57.0
+# Set-up and stencil for one face, and a feeder. "Economic" takes no such LEDs.
+SET_UP_USD, FEEDER_USD = {"standard": 33.0, "economic": 9.5}, {"standard": 1.5, "economic": 3.0}
+JOINT_USD = 0.0017
+# "Economic" charges for the feeders of these only.
+EXTENDED_PARTS = {
+    *(catalogue.SENSOR, catalogue.MULTIPLEXER, catalogue.LEVEL_SHIFTER, catalogue.REGULATOR),
+    *(catalogue.SENSORS_FUSE, catalogue.LIGHTS_FUSE, catalogue.R_MATCHED),
+}
+FIXTURE_USD = 16.0
+SPARE_PARTS = 1.03  # what the machine drops
+PARCEL_USD, USD_PER_KG, KG_PER_M2, PACKING_KG = 20.0, 12.0, 3.2, 0.5
+PICO_USD = 5.0
+AtHome = Literal["nothing", "sensors", "everything"]  # which of the machine's parts the maker solders instead
+LOOSE_SPARES, LOOSE_PARCEL_USD, STENCIL_USD = 1.1, 10.0, 15.0
+
+
+class Part(NamedTuple):
+    """One line of a bill."""
+
+    name: str
+    order_number: str
+    count: int  # type: ignore[assignment]
+    unit_usd: float  # a guess
+
+
+def order_for(
+    layout: TrayLayout,
+    copies: int = 1,
+    *,
+    layers: int = 4,
+    faces: int = 1,
+    assembled: int = ASSEMBLED,
+    at_home: AtHome = "nothing",
+) -> list[Part]:
+    """All that one or two working circuit boards cost. The options price the same parts on a board made another way."""
+    design, _ = lay_out(layout)
+    area = design.outline.envelope.area / 1e6
+    large = area > LARGE_M2
+    bare = TOOLING_USD[layers] + BOARDS * area * USD_PER_M2[layers] + large * LARGE_BOARD_USD
+    counts = {kind: len(found) for kind, found in references_by_kind(design, "by machine").items()}
+    loose = {"nothing": set(), "sensors": {catalogue.SENSOR}, "everything": set(counts)}[at_home]
+    placed = {kind: count for kind, count in counts.items() if kind not in loose}
+    by_hand = {kind: len(found) for kind, found in references_by_kind(design, "by hand").items()}
+    shipping = PARCEL_USD + USD_PER_KG * (BOARDS * area * KG_PER_M2 + PACKING_KG)
+    order = [Part(f"Bare circuit boards, {layers} layers", f"the smallest order, {BOARDS}", 1, round(bare, 2))]
+    if placed:
+        boards, service = max(assembled, copies), "standard" if layout.leds else "economic"
+        feeders = len(EXTENDED_PARTS & placed.keys() if service == "economic" else placed)
+        joints = sum(len(kind.package.lands) * count for kind, count in placed.items())
+        fees = faces * SET_UP_USD[service] + feeders * FEEDER_USD[service] + boards * joints * JOINT_USD
+        fees += (faces - 1) * FIXTURE_USD + large * LARGE_ASSEMBLY_USD
+        order += [
+            Part("Parts on a circuit board", "tray-parts.csv", boards, _usd_for(placed, SPARE_PARTS)),
+            Part("Assembly: set-up, stencil, feeders and joints", service, 1, round(fees, 2)),
+        ]
+    else:
+        order.append(Part("Stencil and paste", "", faces, STENCIL_USD))
+    if loose:
+        order += [
+            Part("Parts to solder yourself", "", copies, _usd_for({it: counts[it] for it in loose}, LOOSE_SPARES)),
+            Part("Shipping of those parts", "", 1, LOOSE_PARCEL_USD),
+        ]
+    return [
+        *order,
+        Part("Shipping of the circuit boards", "by courier", 1, round(shipping, 2)),
+        Part("Screw terminals, and sockets for the Pico", "tray-solder-by-hand.csv", copies, _usd_for(by_hand, 1)),
+        Part("Raspberry Pi Pico with headers", "SC0917", copies, PICO_USD),
+    ]
+
+
+def usd_of(order: list[Part]) -> float:
+    return sum(part.count * part.unit_usd for part in order)
+
+
+def _usd_for(counts: Mapping[PartType, int], spares: float) -> float:
+    return round(spares * sum(kind.unit_usd * count for kind, count in counts.items()), 2)

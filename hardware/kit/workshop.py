@@ -1,0 +1,142 @@
+"""What cutting and printing cost, measured in the files that a build wrote. Every rate here is a guess."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from hardware.kit.bill import Budget, Line, Task, packs, postage
+from hardware.kit.circuit_mount import DECK_MM
+from hardware.kit.materials import materials_of
+from hardware.kit.pieces import SOLD_SHEETS_MM
+from hardware.kit.sheets import CUTTER_MM, read_cut
+from hardware.kit.solids import read_stl
+
+ACRYLIC_USD_PER_M2 = 54.0
+CUT_USD_PER_M = 3.0  # with a little engraving
+FIRST_MATERIAL_USD, FURTHER_MATERIAL_USD = 25.0, 15.0  # the least that a service charges for each
+BLANK_M2, NESTING = 0.4 * 0.4, 0.8  # a bought sheet, and how much of it small parts can fill
+SPOOL_G, SPOOL_USD, G_PER_MM3, PRINTED_TWICE = 250, 12.0, 1.24e-3, 2  # with trials and failures
+# For a part whose order text has the word: its pack's size and price.
+PACKS = {"screw and nut": (10, 3.0), "foot": (12, 4.0), "stick": (1, 3.0)}
+USUAL_PACK = (1, 3.0)
+
+
+class Cut(NamedTuple):
+    """One file's worth of cutting."""
+
+    thickness_mm: float
+    area_m2: float  # of the rectangle round it
+    length_m: float
+
+
+class PieceSet(NamedTuple):
+    """One colour's pieces, which are either laminated from cut sheets or printed."""
+
+    cuts: Sequence[Cut]
+    plates: int
+    volume_mm3: float
+
+    def times(self, count: int) -> "PieceSet":
+        return PieceSet([*self.cuts] * count, self.plates * count, self.volume_mm3 * count)
+
+
+class Structure(NamedTuple):
+    """The flat parts of a build, and the screws and feet that it is put together with."""
+
+    cuts: Sequence[Cut]
+    bought: Mapping[str, int]
+
+    def without(self, part: "Structure") -> "Structure":
+        cuts = Counter(self.cuts) - Counter(part.cuts)
+        return Structure(list(cuts.elements()), Counter(self.bought) - Counter(part.bought))
+
+
+def structure_of(assembly: Path) -> Structure:
+    """Without the game board in `game-board`, since an owner has one."""
+    materials = materials_of(assembly)
+    sheets = [sheet for sheet in materials.sheets if sheet.file.parent.name != "game-board"]
+    cuts = [Cut(it.thickness_mm, it.size_mm[0] * it.size_mm[1] / 1e6, it.cut_mm / 1e3) for it in sheets]
+    return Structure(cuts, materials.bought)
+
+
+def cuts_in(folder: Path) -> list[Cut]:
+    """A file's name gives its thickness, and says if it is cut twice."""
+    cuts = []
+    for file in sorted(folder.glob("*.dxf")):
+        [thickness], shape = re.findall(r"-([\d.]+)mm", file.name), read_cut(file)
+        cuts += [Cut(float(thickness), shape.envelope.area / 1e6, shape.length / 1e3)] * (1 + ("twice" in file.name))
+    return cuts
+
+
+def piece_set_in(folder: Path) -> PieceSet:
+    plates = list((folder / "print").glob("plate-*.stl"))
+    return PieceSet(cuts_in(folder / "laminate"), len(plates), sum(read_stl(plate).volume() for plate in plates))
+
+
+def making(structure: Structure, sets: Sequence[PieceSet] = ()) -> Budget:
+    """A service cuts the pieces for laminating, since none will pause a print for your magnets. At home they print."""
+    flat = _by_thickness(structure.cuts)
+    # Each set has a colour of its own, and so is a material of its own.
+    materials = [(_sheet(mm), cuts) for mm, cuts in flat.items()] + [
+        (f"Styrene or acrylic for pieces, {mm:g} mm thick", cuts)
+        for each in sets
+        for mm, cuts in _by_thickness(each.cuts).items()
+    ]
+    grams = [PRINTED_TWICE * each.volume_mm3 * G_PER_MM3 for each in sets]
+    lines = [
+        *(_cut_by_service(name, cuts, number) for number, (name, cuts) in enumerate(materials)),
+        *(_blanks(mm, cuts) for mm, cuts in flat.items()),
+        *(
+            Line("sheets and pieces", f"Filament, {SPOOL_G} g", "one colour", ceil(it / SPOOL_G), SPOOL_USD, "own")
+            for it in grams
+            if it
+        ),
+        *(_hardware(name, count) for name, count in sorted(structure.bought.items())),
+        Line("small parts", "Glue for acrylic, and epoxy", "", 1, 10.0),
+        postage("the cutting service", 15.0, "service"),
+        postage("a shop for sheets and filament", 10.0, "own"),
+    ]
+    tasks = [
+        Task("Set up and watch the cutter", sum(15 + 2 * cut.length_m for cut in structure.cuts), "own"),
+        Task("Slice, start and pause the printer", 30 * sum(each.plates for each in sets), "own"),
+        Task("Order the cutting", 45, "service"),
+        Task("Clean, glue and screw the flat parts", 20 * len(structure.cuts) + 3 * sum(structure.bought.values())),
+    ]
+    return Budget(tuple(lines), tuple(tasks))
+
+
+def _by_thickness(cuts: Sequence[Cut]) -> dict[float, list[Cut]]:
+    """A layer that is drawn as thick as the pieces is cut from the nearest sheet that is sold."""
+    found = defaultdict(list)
+    for cut in sorted(cuts, reverse=True):
+        found[min((*SOLD_SHEETS_MM, DECK_MM), key=lambda sold: abs(sold - cut.thickness_mm))].append(cut)
+    return found
+
+
+def _sheet(thickness_mm: float) -> str:
+    return f"{'Card or plastic' if thickness_mm == DECK_MM else 'Acrylic'} {thickness_mm:g} mm thick"
+
+
+def _cut_by_service(material: str, cuts: Sequence[Cut], number: int) -> Line:
+    area, length = sum(cut.area_m2 for cut in cuts), sum(cut.length_m for cut in cuts)
+    least = FURTHER_MATERIAL_USD if number else FIRST_MATERIAL_USD
+    usd = round(max(area * ACRYLIC_USD_PER_M2 + length * CUT_USD_PER_M, least), 2)
+    name, kind = f"{material}, cut", f"{area:.2f} m², {length:.1f} m of cuts"
+    return Line("sheets and pieces", name, kind, 1, usd, "service")
+
+
+def _blanks(thickness_mm: float, cuts: Sequence[Cut]) -> Line:
+    """Two parts that each cover more than half a sheet cannot share one."""
+    bed_m2 = (CUTTER_MM / 1e3) ** 2
+    shares = [min(cut.area_m2 / bed_m2 / NESTING, 1) for cut in cuts]
+    count = max(ceil(sum(shares)), sum(cut.area_m2 > bed_m2 / 2 for cut in cuts))
+    name = f"{_sheet(thickness_mm)}, 400 x 400 mm"
+    return Line("sheets and pieces", name, "", count, round(BLANK_M2 * ACRYLIC_USD_PER_M2, 2), "own")
+
+
+def _hardware(name: str, count: int) -> Line:
+    size, usd = next((pack for word, pack in PACKS.items() if word in name), USUAL_PACK)
+    return packs("small parts", name, "", count, size, usd) if size > 1 else Line("small parts", name, "", count, usd)

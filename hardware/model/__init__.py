@@ -1,1 +1,0 @@
-"""What a board is, what its magnets do, and what can happen in a socket."""

@@ -1,0 +1,65 @@
+"""Whether a picture is good enough to measure to half a millimetre, and how to retake it if not."""
+
+import cv2
+import numpy as np
+
+from hardware.base.errors import InputError
+from hardware.vision.imaging.perspective import FOCAL_LENGTHS, SCALE, Size, board_to_photo, misfit_of, pixels_per_mm
+from hardware.vision.imaging.pixels import Array, log_light
+
+LEAST_PIXELS_PER_MM = 2.5
+MOST_BLUR_MM = 1.45
+MOST_TILT_DEGREES = 35
+MOST_MISFIT = 0.035
+GLARE_SPOT_MM = 10
+MOST_LIGHT_RANGE = 0.62  # in log light; beyond it, the rims in the worst part fade and their centres drift
+
+
+def view_of(photo: Array, corners: Array, size_mm: Size) -> tuple[float, float]:
+    """How far the corners are from any camera's view of a board of this size, and the nearest view's tilt."""
+    height, width = photo.shape[:2]
+    matrix = board_to_photo((corners - (width / 2, height / 2)) / max(width, height), size_mm)
+    misfit, focal = min((misfit_of(matrix, focal), focal) for focal in FOCAL_LENGTHS)
+    normal = np.cross(*(matrix[:, :2] * [[1], [1], [focal]]).T)
+    return misfit, float(np.degrees(np.arccos(min(1, abs(normal[2]) / np.linalg.norm(normal)))))
+
+
+def check_view(photo: Array, corners: Array, size_mm: Size, least_pixels_per_mm: float = LEAST_PIXELS_PER_MM) -> None:
+    misfit, tilt = view_of(photo, corners, size_mm)
+    if misfit > MOST_MISFIT:
+        raise InputError(
+            f"what was found does not have the proportions of {size_mm[0]:g} x {size_mm[1]:g} mm. Measure the board "
+            "again, or retake the photo from straight above, on a plain surface, with the whole board in view"
+        )
+    if tilt > MOST_TILT_DEGREES:
+        raise InputError(f"the photo is taken at a slant of {tilt:.0f} degrees. Hold the camera above the board")
+    if (detail := pixels_per_mm(corners, size_mm)) < least_pixels_per_mm:
+        raise InputError(
+            f"the board is too small in the picture: {detail:.1f} pixels a millimetre, of {least_pixels_per_mm} "
+            "needed. Move closer, and use the original photo rather than one sent through a messenger"
+        )
+
+
+def check_sharp(blur_mm: float) -> None:
+    if blur_mm > MOST_BLUR_MM:
+        raise InputError("the picture is too blurred. Add light, tap the board to focus, and hold the camera still")
+
+
+def check_even(above: Array, covered: Array) -> None:
+    """Judged on the top face alone, as the sockets may be of another colour."""
+    inner = (slice(5 * SCALE, -5 * SCALE, SCALE),) * 2
+    free = (covered[inner] == 0).astype(np.float32)
+    share = cv2.blur(free, (13, 13))
+    light = cv2.blur(log_light(above[inner].mean(axis=2).astype(np.uint8)) * free, (13, 13))
+    if (seen := share > 0.25).any() and np.ptp(light[seen] / share[seen]) > MOST_LIGHT_RANGE:
+        raise InputError("glare or a deep shadow lies on the board. Use soft, even light, with the flash off")
+
+
+def check_light(above: Array) -> None:
+    burnt = (above.min(axis=2) >= 248).astype(np.uint8)
+    if cv2.erode(burnt, np.ones((GLARE_SPOT_MM * SCALE,) * 2, np.uint8), borderValue=(0,)).any():
+        raise InputError(
+            "glare hides part of the board. Turn the flash off, use soft light from the side, or lower the exposure"
+        )
+    if np.median(above[::8, ::8].max(axis=2)) < 25:
+        raise InputError("the picture is too dark. Add soft light from the side")

@@ -1,0 +1,175 @@
+"""What a person should check on a mapped board. The mapper would rather ask once too often than be wrong in silence."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hardware.base.board import Point
+from hardware.vision.imaging.corners import FoundBoard
+from hardware.vision.imaging.perspective import SCALE, pairs
+from hardware.vision.imaging.pixels import Array, sample
+from hardware.vision.mapping import doublers
+from hardware.vision.mapping.barriers import BarrierMark
+from hardware.vision.mapping.face import TopFace
+from hardware.vision.mapping.holes import PokeHole
+from hardware.vision.mapping.layout import pitch_of
+from hardware.vision.mapping.rims import Rim, cover_of
+from hardware.vision.mapping.sockets import FoundSocket, parallax_of
+
+CENTRED_MM = 0.6
+SHARP_ENOUGH_MM = 0.72  # of blur, for outlines that pieces are cut from
+SURE_SUPPORT = 0.35
+SURE_DISC_SUPPORT = 0.55  # notches that are missed leave a disc
+DISC_MM = 0.4
+LEAST_CLEAR = 0.22
+MOST_ASTRAY = 0.2
+LEAST_SPILL_MM2 = 0.8
+BARRIER_SHADOW_MM = 6
+ROOM = 0.72  # of the usual distance between sockets
+LEAST_MARK_MM = 10
+GLARE_RISE = 0.22  # in log light, over the board's median
+
+
+class MappingDoubt(NamedTuple):
+    """Something on a mapped board that a person should check."""
+
+    at: Point | None  # None if it concerns the whole board
+    text: str
+
+    def __str__(self) -> str:
+        return f"at {self.at[0]:.0f}, {self.at[1]:.0f} mm {self.text}" if self.at else self.text
+
+
+class MissingSocket(MappingDoubt):
+    """A place where a socket may have been overlooked, which would make the board useless."""
+
+
+def point_of(at: complex) -> Point:
+    return round(float(at.real), 2), round(float(at.imag), 2)
+
+
+def about_picture(found: FoundBoard) -> list[MappingDoubt]:
+    shifted = "so the sockets may be a millimetre or two out. Check them with the 1:1 print"
+    texts = {
+        f"the board's sides do not look straight, {shifted}": not found.straight,
+        f"the board's edge, or the height of a lip on it, is unclear, {shifted}": not found.edge_sure,
+        f"the board does not seem to have quite the size that was given, {shifted}": not found.size_agrees,
+        "a wide strip of the board lies outside the scan. Check that no socket is missing there": not found.all_shown,
+        "the picture is sharp enough to play on the board, but not to cut pieces from its outlines": (
+            found.blur_mm > SHARP_ENOUGH_MM
+        ),
+    }
+    return [MappingDoubt(None, text) for text, holds in texts.items() if holds]
+
+
+def about_sockets(
+    face: TopFace, sockets: list[FoundSocket], barriers: list[complex], blur_mm: float
+) -> list[MappingDoubt]:
+    parallax = parallax_of(sockets)
+    spilling = _spilling(face, [it.rim for it in sockets], barriers, blur_mm)
+    doubts = []
+    for index, (rim, hole) in enumerate(sockets):
+        if abs(parallax.centre_of(hole.at) - rim.at) > CENTRED_MM:
+            text = "an outline is not centred on its poke hole"
+        elif rim.tips == 1:
+            text = "an outline does not repeat, so parts of it that do not show are guessed"
+        elif index in spilling or rim.astray > MOST_ASTRAY:
+            text = "an outline does not follow its rim everywhere"
+        elif rim.support < SURE_SUPPORT or rim.faintest < LEAST_CLEAR:
+            text = "a rim is too faint to be sure of its outline"
+        elif np.ptp(rim.radii) < DISC_MM and rim.support < SURE_DISC_SUPPORT:
+            text = "a rim is too faint to be sure that it has no notches"
+        else:
+            continue
+        doubts.append(MappingDoubt(point_of(rim.at), text))
+    return doubts
+
+
+def _spilling(face: TopFace, rims: list[Rim], barriers: list[complex], blur_mm: float) -> set[int]:
+    """The sockets whose walls or shadows run on outside the outline."""
+    margin_mm = 0.2 + 0.6 * blur_mm
+    explained = cover_of(rims, face.unlike.shape, margin_mm)
+    for at in barriers:
+        cv2.circle(
+            explained, np.rint(pairs(np.array(at * SCALE))).astype(int).tolist(), BARRIER_SHADOW_MM * SCALE, (1,), -1
+        )
+    walls = np.median(
+        [np.percentile(sample(face.unlike, (rim.at + 0.97 * rim.outline[None]) * SCALE), 80) for rim in rims]
+    )
+    spills = ((face.unlike > max(6 * face.noise, 0.4 * walls)) & (explained == 0)).astype(np.uint8)
+    found = set()
+    for contour in cv2.findContours(spills, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        points = contour[:, 0] @ np.array([1, 1j]) / SCALE
+        # A long one is the shadow of the board's lip.
+        if cv2.contourArea(contour) > LEAST_SPILL_MM2 * SCALE**2 and len(points) < 100 * SCALE:
+            near = sorted(range(len(rims)), key=lambda index: abs(rims[index].at - points[0]))[:3]
+            gaps = {index: np.abs(rims[index].at + rims[index].outline[::2, None] - points).min() for index in near}
+            found |= {index for index, gap in gaps.items() if gap < margin_mm + 0.4}
+    return found
+
+
+def about_barriers(circles: list[BarrierMark]) -> list[MappingDoubt]:
+    return [MappingDoubt(point_of(it.at), "there may or may not be a barrier") for it in circles if it.doubtful]
+
+
+def about_fillings(places: list[Point], fillings: list[doublers.Filling]) -> list[MappingDoubt]:
+    doubts = []
+    for at, (empty, insert, seam_mm) in zip(places, fillings, strict=True):
+        if empty:
+            text = "a socket is empty in the picture of the solved board, and may be a doubler"
+        elif insert and insert.support < doublers.CERTAIN:
+            text = "a socket may or may not be a doubler"
+        elif insert and seam_mm > SHARP_ENOUGH_MM:
+            text = "an insert's edge is too unclear to cut from. It shows best in a ring of another colour"
+        else:
+            continue
+        doubts.append(MappingDoubt(at, text))
+    return doubts
+
+
+def missing_sockets(face: TopFace, sockets: list[FoundSocket], holes: list[PokeHole]) -> list[MappingDoubt]:
+    """Holes and edges where there is room for one more socket. Barriers lie closer to the sockets than that."""
+    rims = [it.rim for it in sockets]
+    centres = np.array([rim.at for rim in rims])
+    pitch = pitch_of([point_of(at) for at in centres])
+    covered = cover_of(rims, face.unlike.shape, 1.5)
+    least = 0.25 * float(np.median([it.hole.clearness for it in sockets]))
+    strays: list[complex] = []
+    for at, clearness in holes:
+        alone = np.abs(np.append(centres, strays) - at).min() > ROOM * pitch
+        if clearness > least and alone and not sample(covered, np.array([[at * SCALE]])).any():
+            strays.append(at)
+    places = {
+        "a hole has no outline around it": strays,
+        "a mark may be a socket": _marks((face.slope > 4.5 * face.grain) & (covered == 0), centres, strays, pitch),
+        "glare may hide a socket": _glaring_gap(face, centres, pitch),
+    }
+    return [MissingSocket(point_of(at), text) for text, own in places.items() for at in own]
+
+
+def _glaring_gap(face: TopFace, centres: Array, pitch: float) -> list[complex]:
+    """The brightest free place, if it is so bright that a socket there might not show."""
+    light = cv2.blur(face.light[:: 2 * SCALE, :: 2 * SCALE, 0].copy(), (7, 7))
+    places = 2 * (np.arange(light.shape[1]) + 1j * np.arange(light.shape[0])[:, None])
+    inset = max(1, round(min(centres.real.min(), centres.imag.min(), pitch) / 2) - 1)
+    rise = (light - np.median(light))[inset:-inset, inset:-inset]
+    places = places[inset:-inset, inset:-inset]
+    bright = places[rise > GLARE_RISE][np.argsort(-rise[rise > GLARE_RISE])]
+    return list(bright[np.abs(bright[:, None] - centres).min(axis=1) > 0.93 * pitch][:1].tolist())
+
+
+def _marks(lines: Array, centres: Array, strays: list[complex], pitch: float) -> list[complex]:
+    """Long edges, such as a seated piece leaves. Small lettering along the board's border is ignored."""
+    _, _, stats, middles = cv2.connectedComponentsWithStats(lines.astype(np.uint8))
+    extents = stats[1:, 2:4] / SCALE
+    long = (extents.max(axis=1) > LEAST_MARK_MM) & (extents.max(axis=1) < 1.5 * pitch)
+    found: list[complex] = []
+    for at, breadth in zip((middles[1:] @ [1, 1j] / SCALE)[long], extents[long].min(axis=1), strict=True):
+        offsets = centres - at
+        among = all((offsets * heading).real.max() > -0.25 * pitch for heading in (1, -1, 1j, -1j))
+        inset = min(at.real, at.imag, lines.shape[1] / SCALE - at.real, lines.shape[0] / SCALE - at.imag)
+        alone = np.abs(offsets).min() > 0.6 * pitch and all(abs(at - other) > pitch for other in strays + found)
+        if alone and (among or min(breadth, inset) > LEAST_MARK_MM):
+            found.append(at)
+    return found

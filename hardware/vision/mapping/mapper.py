@@ -1,0 +1,121 @@
+"""From pictures of a board to a proposed board."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from hardware.base.board import FORMAT, MAX_PIECES, Board, Piece, Role, Socket
+from hardware.base.errors import InputError
+from hardware.base.pajaggle.checks import check_board
+from hardware.vision.imaging import quality
+from hardware.vision.imaging.corners import FoundBoard, find_board, settle_board
+from hardware.vision.imaging.perspective import Size
+from hardware.vision.imaging.pixels import Array
+from hardware.vision.mapping import check_size, doubts
+from hardware.vision.mapping.barriers import find_barriers
+from hardware.vision.mapping.curves import simplified
+from hardware.vision.mapping.doublers import read_fillings
+from hardware.vision.mapping.doubts import MappingDoubt, point_of
+from hardware.vision.mapping.face import TopFace
+from hardware.vision.mapping.families import label_of, propose_families
+from hardware.vision.mapping.holes import find_holes
+from hardware.vision.mapping.layout import propose_ids, propose_links, propose_sides
+from hardware.vision.mapping.rims import Rim, cover_of, finished
+from hardware.vision.mapping.sockets import find_sockets
+
+WEBCAM_PIXELS_PER_MM = 1.5
+NO_SOCKETS = "no sockets were found. Photograph the empty board's upper face, in soft light from the side"
+
+
+class Proposal(NamedTuple):
+    """The board that a photo seems to show, and the doubts about it."""
+
+    board: Board
+    doubts: list[MappingDoubt]
+
+
+def map_pictures(
+    empty: Array, size_mm: Size, name: str = "My board", solved: Array | None = None, corners: Array | None = None
+) -> Proposal:
+    """The board in a webcam's RGB pictures of it. Corners run clockwise from the north-west."""
+    check_size(size_mm)
+
+    def found_in(picture: Array) -> FoundBoard:
+        if corners is None:
+            return find_board(picture, size_mm, WEBCAM_PIXELS_PER_MM)
+        return settle_board(picture, corners, size_mm)
+
+    found = found_in(empty)
+    board, open_doubts = propose(found.view.from_above(empty), found, name)
+    if solved is None:
+        return Proposal(board, open_doubts)
+    found = found_in(solved)
+    board, more_doubts = with_doublers(board, found.view.from_above(solved), found)
+    return Proposal(board, open_doubts + more_doubts)
+
+
+def propose(above: Array, found: FoundBoard, name: str) -> Proposal:
+    """From the view from above of the empty board."""
+    quality.check_light(above)
+    face = TopFace(above)
+    holes = find_holes(face)
+    sockets = find_sockets(face, holes, found.view.under_camera, found.view.size_mm)
+    if not 2 <= len(sockets) <= MAX_PIECES:
+        raise InputError(NO_SOCKETS)
+    quality.check_even(above, cover_of([it.rim for it in sockets], above.shape[:2], 0.6))
+    named = zip(propose_ids([point_of(it.rim.at) for it in sockets]), sockets, strict=True)
+    by_id = dict(sorted(named, key=lambda each: (each[0].rstrip("0123456789"), each[1].rim.at.real)))
+    ids, sockets = list(by_id), [it._replace(rim=finished(it.rim, found.blur_mm)) for it in by_id.values()]
+    rims = [it.rim for it in sockets]
+    places = [point_of(rim.at) for rim in rims]
+    links = propose_links(places)
+    circles = find_barriers(face, rims, links)
+    board = Board(
+        FORMAT,
+        name,
+        found.view.size_mm,
+        sockets=tuple(map(Socket, ids, places, propose_sides(places))),
+        pieces=tuple(
+            _piece(each, each, "single", family, rim)
+            for each, rim, family in zip(ids, rims, propose_families(rims), strict=True)
+        ),
+        links=tuple((ids[a], ids[b]) for a, b in links),
+        barriers=tuple((ids[a], ids[b]) for (a, b), circle in zip(links, circles, strict=True) if circle.likely),
+    )
+    check_board(board)
+    return Proposal(
+        board,
+        [
+            *doubts.missing_sockets(face, sockets, holes),
+            *doubts.about_picture(found),
+            *doubts.about_sockets(face, sockets, [it.at for it in circles if it.possible], found.blur_mm),
+            *doubts.about_barriers(circles),
+        ],
+    )
+
+
+def with_doublers(board: Board, above: Array, found: FoundBoard) -> Proposal:
+    """From the view from above of the solved board. Sockets in which it shows no insert stay as they are."""
+    fillings = read_fillings(above, board)
+    inserts = {
+        socket.id: finished(filling.insert, found.blur_mm)
+        for socket, filling in zip(board.sockets, fillings, strict=True)
+        if filling.insert and board.pieces_in[socket.id][0].role != "center"
+    }
+    families = dict(zip(inserts, propose_families(list(inserts.values())), strict=True))
+    pieces: list[Piece] = []
+    for socket, held in board.pieces_in.items():
+        if socket in inserts:
+            # Only pieces of one role can be taken for each other, so each role has families of its own.
+            family = f"ring {held[0].family.removeprefix('ring ')}"[:80]
+            ring = replace(held[0], id=f"{socket}r", role="ring", family=family)
+            held = (ring, _piece(f"{socket}i", socket, "insert", f"insert {families[socket]}", inserts[socket]))
+        pieces += held
+    board = replace(board, pieces=tuple(pieces))
+    check_board(board)
+    return Proposal(board, doubts.about_fillings([socket.at for socket in board.sockets], fillings))
+
+
+def _piece(piece_id: str, socket: str, role: Role, family: str, rim: Rim) -> Piece:
+    outline = tuple(map(point_of, simplified(rim.outline)))
+    return Piece(piece_id, socket, role, family, outline=outline, label=label_of(rim))

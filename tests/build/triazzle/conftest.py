@@ -1,8 +1,0 @@
-import pytest
-
-from tests.build.triazzle.kits import run_build
-
-
-@pytest.fixture(scope="session")
-def kit(tmp_path_factory):
-    return run_build("triazzle", tmp_path_factory.mktemp("star"))

@@ -1,0 +1,59 @@
+"""The rules by which a build is priced, and the manual's prices."""
+
+import pytest
+from shapely import box
+
+from benchmarks import costs
+from hardware.kit import budget
+from hardware.kit.pcb import Part
+from hardware.kit.sheets import FlatPart, write_sheet
+from hardware.kit.workshop import Cut, PieceSet, Structure, cuts_in, making
+
+
+def sheets(made, way):
+    return made.usd(way, "sheets and pieces")
+
+
+def test_cutting_is_measured_in_the_files(tmp_path):
+    write_sheet(tmp_path / "lid-0.5mm-cut-twice", FlatPart(box(0, 0, 200, 100) - box(10, 10, 60, 60)))
+    assert cuts_in(tmp_path) == [pytest.approx((0.5, 0.02, 0.8))] * 2
+
+
+def test_a_service_has_a_least_charge_for_each_material_and_at_home_whole_sheets_are_bought():
+    small = making(Structure([Cut(3, 0.001, 0.1), Cut(3, 0.001, 0.1), Cut(1, 0.001, 0.1)], {}))
+    assert (sheets(small, "service"), sheets(small, "own")) == (25 + 15, 2 * 8.64)
+    large = making(Structure([Cut(3, 0.08, 5)] * 3, {}))
+    assert (sheets(large, "service"), sheets(large, "own")) == pytest.approx((0.24 * 54 + 15 * 3, 3 * 8.64))
+
+
+def test_only_sheets_that_are_sold_are_billed():
+    made = making(Structure([Cut(3, 0.01, 1), Cut(3.1, 0.01, 1), Cut(1.2, 0.01, 1)], {}))
+    names = [line.name for line in made.lines_for("service") if line.group == "sheets and pieces"]
+    assert names == ["Acrylic 3 mm thick, cut", "Card or plastic 1.2 mm thick, cut"]
+
+
+def test_pieces_are_laminated_by_a_service_and_printed_at_home():
+    made = making(Structure([], {}), [PieceSet([Cut(2, 0.1, 10)], 3, 65_000)])
+    assert (sheets(made, "service"), sheets(made, "own")) == (35.4, 12)
+
+
+@pytest.mark.parametrize(("discs", "packs"), [(1, 1), (45, 1), (46, 2)])
+def test_discs_come_in_packs_and_some_are_spare(discs, packs):
+    assert budget.magnets({"4x2": discs}, 1).usd(group="magnets") == 5 * packs
+
+
+def test_tax_is_paid_on_the_whole_order_of_circuit_boards():
+    order = [Part("Bare boards", "", 1, 100.0), Part("Parts", "", 2, 50.0)]
+    assert budget.circuit("", order, (0, 0), 0, 0).usd(group="postage and tax") == 40
+
+
+def test_a_tray_without_its_case_keeps_the_parts_that_both_have():
+    sheet, case = Cut(3, 0.1, 2), Cut(3, 0.05, 3)
+    whole = Structure([sheet, sheet, case], {"foot": 13, "long screw": 4})
+    assert whole.without(Structure([case], {"foot": 4, "long screw": 4})) == ([sheet, sheet], {"foot": 9})
+
+
+@pytest.mark.slow
+def test_the_manual_gives_the_builds_own_totals():
+    for path, text in costs.manual().items():
+        assert path.read_text(encoding="utf-8") == text, "run: python -m benchmarks.costs"
