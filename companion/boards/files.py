@@ -33,7 +33,7 @@ class Identity(Struct, frozen=True):
         return cls(uuid4().hex, _now_ms(), (board.key,))
 
     def changed_to(self, board: Board, at_ms: int | None = None) -> "Identity":
-        """A change counts as later than the one before it, even if the clock has gone back."""
+        """The identity after a change, which counts as later than the last one even if the clock has gone back."""
         return Identity(self.id, max(at_ms or _now_ms(), self.changed_ms + 1), (*self.versions, board.key), False)
 
     @property
@@ -63,7 +63,7 @@ def write_board_file(path: Path, board: Board, identity: Identity) -> None:
 
 
 def read_board_files(folder: Path, files: list[str]) -> dict[str, BoardFile]:
-    """Files that hold no board are passed over. A copy that was made by hand counts as a board of its own."""
+    """Read the files that hold a board. A copy that was made by hand counts as a board of its own."""
     found, edited = {}, set()
     for file in dict.fromkeys(files):
         with suppress(InputError), file_errors(path := folder / file):

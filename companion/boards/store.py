@@ -27,7 +27,7 @@ class BoardStore:
     """
 
     def __init__(self, folder: Path, settings: Settings | None = None) -> None:
-        """Given `settings`, it reads the boards that those name, and not the folder's own settings file."""
+        """Open a folder's boards. Given `settings`, it reads the boards that those name, and not the folder's own."""
         self.folder, self._settings = folder, settings
 
     def files(self) -> dict[str, BoardFile]:
@@ -87,7 +87,7 @@ class BoardStore:
         return self._change(file, board)
 
     def delete(self, file: str) -> None:
-        """It can be brought back. If it was in use, the built-in board takes its place."""
+        """Delete a board so that it can be brought back. If it was in use, the built-in board takes its place."""
         self._change(file, self.board(file), deleted=True)
 
     def bring_back(self, file: str) -> Board:
@@ -124,7 +124,7 @@ class BoardStore:
         return set_board(self.folder, self._add_or_update(board), board.kind)
 
     def _add_or_update(self, board: Board) -> str:
-        """A board with the name and the pieces of a saved one is taken as its new version."""
+        """Save a board and give its file. One with the name and the pieces of a saved one is its new version."""
         for file, it in self.files().items():
             if it.board == board and not it.deleted and self._is_inside(file):
                 return file

@@ -17,7 +17,7 @@ from companion.program.assembly import assemble
 from companion.program.families import family_of
 from companion.program.platforms import real_camera, real_platform, system_clocks
 from companion.program.running import Companion, Simulator, Starter
-from companion.records.lock import sole_instance
+from companion.records.database import sole_instance
 from companion.records.store import Store, records_path
 from companion.records.writer import RecordWriter
 from companion.service.calibration.store import CalibrationStore

@@ -82,7 +82,7 @@ def doctor(as_json: bool) -> None:
     from companion.program.assembly import assemble
     from companion.program.families import family_of
     from companion.program.platforms import real_camera, real_platform
-    from companion.records.lock import sole_instance
+    from companion.records.database import sole_instance
     from companion.records.store import Store
     from companion.service.camera_choice import CameraChoices
     from companion.system.doctor import machine_checks, table_checks, unused_picos

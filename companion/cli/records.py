@@ -13,7 +13,7 @@ from companion.cli.options import FILE, FileWriter
 def backup(output: Path) -> None:
     """Save records, settings and calibrations in one file."""
     from companion.base.settings import data_folder
-    from companion.records.backups import write_backup
+    from companion.records.backups.writing import write_backup
     from hardware.base.files import file_errors, replacing
 
     with replacing(output) as file, file_errors(output):
@@ -25,8 +25,8 @@ def backup(output: Path) -> None:
 def restore(backup_file: Path) -> None:
     """Put a BACKUP back. Games that it lacks are kept, and what it replaces is backed up first."""
     from companion.base.settings import data_folder
-    from companion.records.lock import sole_instance
-    from companion.records.restoring import restore_backup
+    from companion.records.backups.restoring import restore_backup
+    from companion.records.database import sole_instance
 
     folder = data_folder()
     with sole_instance(folder, simulated=False), sole_instance(folder, simulated=True):

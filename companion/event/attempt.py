@@ -24,7 +24,7 @@ class Attempt(Struct, frozen=True):
     demonstration: bool = False
 
     def is_run(self, match: Match) -> bool:
-        """Not while it goes on, not if it was stopped within five seconds, and not if simulated players played it."""
+        """Whether the game counts as a run: it is over, lasted five seconds, and was played by a person."""
         if match.game.phase != "finished":
             return False
         marks = match.result().seat_marks[0]

@@ -49,7 +49,7 @@ class Bout(NamedTuple):
 def rounds_of(
     draw: Draw, runs_in: Callable[[str, int], Sequence[EventRun]], kind_of: KindOf, gone: Collection[int] = ()
 ) -> list[list[Bout]]:
-    """`runs_in` gives an entrant's runs in a bout, the earliest first. Those who are `gone` come to no match."""
+    """Work out every round. `runs_in` gives an entrant's runs in a bout in order, and those `gone` play no more."""
     field: list[int | None] = [
         draw.seeds[seed] if seed < len(draw.seeds) else NOBODY for seed in _order(len(draw.seeds))
     ]
@@ -76,7 +76,7 @@ def rounds_of(
 
 
 def _order(seeds: int) -> list[int]:
-    """The best meet last, and the byes go to them."""
+    """The seeds in the order of the first round, so that the best meet last and get the byes."""
     order = [0]
     while len(order) < seeds:
         order = [seed for better in order for seed in (better, 2 * len(order) - 1 - better)]
@@ -101,7 +101,7 @@ def _decided(
 
 
 def _verdict(first: EventRun, second: EventRun, kind_of: KindOf) -> BoutState:
-    """Between runs of different kinds, only an unmarked one wins by itself, and only if it was sensed no worse."""
+    """How two runs decide a match. Of unlike runs, only an unmarked one that was sensed no worse wins by itself."""
     if first.outcome.merit == second.outcome.merit:
         return "tied"
     better, worse = sorted((first, second), key=lambda run: run.outcome.merit)

@@ -15,7 +15,7 @@ from companion.base import computer
 from companion.event.membership import ADDRESS, FORMAT, Membership, parse_invitation, save_membership
 from companion.event.messages import DOWN, PUBLIC, UP, account
 from companion.event.places import broker_folder, secrets_folder
-from companion.records.tables import MAX_TABLES
+from companion.records.reports import MAX_TABLES
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors, read_text, replacing
 
@@ -33,7 +33,7 @@ def program(name: str = "mosquitto") -> str:
 
 
 def command() -> list[str]:
-    """To run in the broker's folder."""
+    """The command that runs the broker, from within its folder."""
     return [program(), "-c", CONFIG]
 
 
@@ -42,7 +42,7 @@ def invitations_folder(folder: Path) -> Path:
 
 
 def invitations(folder: Path) -> dict[str, Membership]:
-    """By user. These files are the only copy of the passwords."""
+    """Each user's invitation. These files are the only copy of the passwords."""
     found = {}
     for user in ("host", "listener", *map(account, range(1, MAX_TABLES + 1))):
         if (path := invitations_folder(folder) / f"{user}.txt").exists():
@@ -52,7 +52,7 @@ def invitations(folder: Path) -> dict[str, Membership]:
 
 
 def set_up(folder: Path, tables: int, address: str, port: int, lan: bool) -> dict[str, Membership]:
-    """Safe to repeat: an account keeps its password for as long as its invitation's file is there."""
+    """Write the broker's files. An account keeps its password for as long as its invitation's file is there."""
     if not re.fullmatch(ADDRESS, address := address.lower()):
         raise InputError("--address takes a name or an IPv4 address, such as pajaggle.local")
     hasher, known, here = program("mosquitto_passwd"), invitations(folder), broker_folder(folder)
@@ -120,7 +120,7 @@ def free_port() -> int:
 
 @contextmanager
 def running(folder: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """As a quiet child, for the demonstration and the benchmark."""
+    """Run the broker as a quiet child, for the demonstration and the benchmark."""
     with subprocess.Popen(command(), cwd=broker_folder(folder), stderr=subprocess.DEVNULL) as process:
         try:
             yield process

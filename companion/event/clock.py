@@ -55,7 +55,7 @@ class HostClock:
 
     @property
     def doubt_ms(self) -> float | None:
-        """Half the quickest round trip; None until there are enough pings."""
+        """How far the estimate may be off, which is half the quickest round trip. None until there are enough pings."""
         return min(it.high_ms - it.low_ms for it in self._bounds) / 2 if len(self) >= FEWEST else None
 
     def own_ms(self, host_ms: float, epoch: str | None) -> float | None:

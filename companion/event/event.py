@@ -15,8 +15,7 @@ from companion.records.documents import EVENTS
 from companion.records.event_runs import EventRun, EventRuns
 from companion.records.games import Games
 from companion.records.guests import Entrant, Terms, is_ticket, tidy_name
-from companion.records.reports import RunReport, signature
-from companion.records.tables import ticket_name
+from companion.records.reports import RunReport, signature, ticket_name
 from hardware.base.errors import InputError
 
 MAX_RUNS = 50_000
@@ -135,7 +134,7 @@ class Event:
     # Heats and the knockout.
 
     def end_heat(self, requeue: bool) -> None:
-        """Tables that are playing play on, and their results still count."""
+        """End the heat that is on. Tables that are playing play on, and their results still count."""
         heat = self.heats.end()
         if requeue:
             self._requeue(heat, heat.tables)
@@ -158,7 +157,7 @@ class Event:
         return rounds_of(draw, runs_in, self.runs.kind_of, {it for it in draw.seeds if self.entrants[it].deleted})
 
     def _player_of(self, table: int, report: RunReport, known: EventRun | None) -> Entrant:
-        """A run stays with its player, whom the host may have changed, unless the table has given it another name."""
+        """Whose run a report is. It stays with its player, whom the host may have changed, unless it has a new name."""
         before, signed = known and self.entrants.of(known.player), signature(report.player, report.again)
         if known and before and (known.signature == signed or before.deleted or not report.player):
             return before

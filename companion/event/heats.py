@@ -31,7 +31,7 @@ class EventHeat(Struct, frozen=True):
 
     @property
     def tables(self) -> list[int]:
-        """Those that it waits for."""
+        """The tables that the heat waits for."""
         return [table for table, seat in self.seats.items() if not seat.excused]
 
 
@@ -51,7 +51,7 @@ class HeatList:
 
     @property
     def current(self) -> EventHeat | None:
-        """The one that is called or running."""
+        """The heat that is called or running."""
         heat = self.last
         return heat if heat and not heat.ended else None
 

@@ -33,9 +33,8 @@ from companion.event.uplink import checksum
 from companion.records.database import Damaged, Unusable, explained
 from companion.records.documents import EVENTS
 from companion.records.guests import Entrant, Terms
-from companion.records.reports import RunReport
+from companion.records.reports import PHONE_TABLES, RunReport, table_label
 from companion.records.store import Store
-from companion.records.tables import PHONE_TABLES, table_label
 from hardware.base.errors import InputError
 
 START_MS = 6000  # time for a lost start to be sent again, and then 3-2-1
@@ -111,7 +110,7 @@ class Host:
             self.reload()
 
     def receive(self, topic: str, payload: bytes) -> None:
-        """On the network's thread, which tells the time at once."""
+        """Take a message, on the network's thread. A ping is answered at once, and the rest wait for `poll`."""
         now_ms, table = self.now_ms(), TABLE_OF.get(topic)
         if table is None or (message := self.reader.read(payload)) is None:
             return
@@ -151,14 +150,14 @@ class Host:
         self._published_ms = float("-inf")
 
     def publish_all(self) -> None:
-        """For a broker that has forgotten everything, or has missed a name being hidden."""
+        """Publish every topic again, for a broker that has forgotten them or has missed a name being hidden."""
         self.publish_changes()
         for topic, payload in self.topics.items():
             self._publish(PUBLIC + topic, payload, True)
 
     @property
     def go_in_ms(self) -> float | None:
-        """Until the shared start of the heat that is on; negative after it."""
+        """The time until the shared start of the heat that is on. It is negative after the start."""
         heat = self.event.heats.current if self.event else None
         if heat is None or heat.go_ms is None:
             return None
@@ -204,7 +203,7 @@ class Host:
         event.set_head(open=True)
 
     def shown_event(self) -> Event:
-        """Open or closed: names and results can be put right afterwards."""
+        """The event on the host's page, which may be closed."""
         if self.event is None:
             raise InputError("Open an event first.")
         return self.event
@@ -219,7 +218,7 @@ class Host:
         self._leaving.append((table, results))
 
     def call(self, who: Who) -> None:
-        """Idle tables are filled first."""
+        """Call a heat. Idle tables are filled first."""
         event = self.running()
         event.heats.check_none_is_on()
         activities = {table: it.status.activity for table, it in self.contacts.items() if self.is_in_touch(table)}

@@ -22,7 +22,7 @@ def candidates(event: Event, most: int = MAX_SEEDS) -> list[Entrant]:
 
 
 def draw(event: Event, entrants: Sequence[int]) -> None:
-    """Whoever loses their place in the present knockout, and has not played, goes back to the queue."""
+    """Draw a knockout. Whoever loses their place in the present one, and has not played, goes back to the queue."""
     event.heats.check_none_is_on()
     head, seeds = event.head, tuple(dict.fromkeys(event.entrants[it].number for it in entrants))
     if not 2 <= len(seeds) <= MAX_SEEDS:
@@ -33,7 +33,7 @@ def draw(event: Event, entrants: Sequence[int]) -> None:
 
 
 def next_seats(event: Event, tables: int) -> list[HeatSeat]:
-    """Opponents play side by side, unless there is only one table."""
+    """The seats of the next matches. Opponents play side by side, unless there is only one table."""
     seats: list[HeatSeat] = []
     for bout in _bouts(event).values():
         if len(seats) + len(bout.to_play) <= tables or not seats:
@@ -42,7 +42,7 @@ def next_seats(event: Event, tables: int) -> list[HeatSeat]:
 
 
 def rule(event: Event, key: str, ruling: HostRuling | None) -> None:
-    """None takes a ruling back."""
+    """Decide a match, or with None take that decision back."""
     bout, present = _bouts(event).get(key), event.head.draw
     if bout is None or present is None or bout.state in ("later", "bye"):
         raise InputError("That match does not have its two players.")
@@ -54,7 +54,7 @@ def rule(event: Event, key: str, ruling: HostRuling | None) -> None:
 
 
 def replay(event: Event, key: str) -> None:
-    """Its runs so far no longer decide the match, but they stay on the leaderboards."""
+    """Have a match played again. Its runs so far stay on the leaderboards."""
     rule(event, key, None)
     if present := event.head.draw:
         event.set_head(draw=replace(present, replayed_after=present.replayed_after | {key: len(event.heats)}))

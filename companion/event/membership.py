@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from companion.event.places import membership_path, open_marker, secrets_folder
 from companion.records.record import OWN_TABLE
-from companion.records.tables import MAX_TABLES
+from companion.records.reports import MAX_TABLES
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors, parse_json, read_text, write_json
 
@@ -40,7 +40,7 @@ class Membership(Struct, frozen=True):
 
 
 def parse_invitation(text: str) -> Membership:
-    """Phones capitalise what is typed, so case does not matter. No message repeats the text: it holds a password."""
+    """Read an invitation, in any letter case. No message repeats the text, since it holds a password."""
     found = {match.groups() for match in INVITATION.finditer(text[:10_000].lower())}
     if len(found) > 1:
         raise InputError("there are several invitations here; give each table its own")

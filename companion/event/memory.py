@@ -4,8 +4,8 @@ from collections import deque
 from typing import TypeVar
 
 from companion.records.database import Unusable
+from companion.records.reports import is_phone
 from companion.records.store import Store
-from companion.records.tables import is_phone
 from companion.records.writer import RecordWriter
 
 RETRY_MS = 3000
@@ -55,5 +55,5 @@ class TableMemory:
 
 
 def table_section(section: str, table: int) -> str:
-    """A computer's own table keeps its things when its number changes. Each phone has sections of its own."""
+    """Where a table keeps its documents. Only a phone's has its number, since a computer's own may change."""
     return f"{section}-{table}" if is_phone(table) else section

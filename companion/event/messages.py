@@ -115,5 +115,5 @@ class Reader(Generic[Decoded]):
 
 
 def account(table: int) -> str:
-    """Its user name at the broker, and the last part of its topics."""
+    """A table's user name at the broker, which is also the last part of its topics."""
     return f"table-{table}"

@@ -48,12 +48,12 @@ class Connection:
         self._client.loop_start()
 
     def send(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        """Dropped while there is no connection."""
+        """Publish a message. It is dropped while there is no connection."""
         if self._client.is_connected():
             self._client.publish(topic, payload, retain=retain)
 
     def close(self) -> None:
-        """Without waiting for the thread, which could take as long as an attempt to connect."""
+        """Disconnect without waiting for the thread, which could take as long as an attempt to connect."""
         if self._hosting:
             self.send(PRESENCE, b"false", retain=True)
         self._client.disconnect()

@@ -11,10 +11,9 @@ from companion.event.messages import SILENCE_MS, Activity
 from companion.event.public import PublicRun, PublicTable, PublicTopics, PublicView
 from companion.event.session import EventSession
 from companion.records.guests import Entrant, Terms
-from companion.records.reports import Rules
+from companion.records.reports import Rules, is_phone, table_label
 from companion.records.roster import name_key
 from companion.records.runs import mark_of
-from companion.records.tables import is_phone, table_label
 
 LISTED, CANDIDATES = 40, 300
 
@@ -204,7 +203,7 @@ def host_page(host: Host, search: str) -> HostPage:
 
 
 def draw_candidates(event: Event) -> list[DrawCandidate]:
-    """The best first. Those who are drawn or queued are always among them, and the newest others follow."""
+    """Whom the host can draw: the best first, then those drawn or queued, and then the newest others."""
     drawn = {event.entrants[seed] for seed in event.head.draw.seeds} if event.head.draw else set()
     offered = dict.fromkeys((*knockout.candidates(event, CANDIDATES), *event.entrants.newest(CANDIDATES)))
     return [DrawCandidate(entrant, entrant in drawn) for entrant in offered]

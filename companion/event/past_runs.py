@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from companion.event.attempt import Attempt
 from companion.event.memory import TableMemory, table_section
-from companion.event.outbox import Outbox
+from companion.event.uplink import Outbox
 from companion.records.record import Record
-from companion.records.reports import RunReport
-from companion.records.tables import ticket_name
+from companion.records.reports import RunReport, ticket_name
 from companion.records.writer import RecordWriter
 from companion.service.controls import late_finish
 from companion.service.saving import SavedGame

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from companion.event.host import Host
 from companion.event.memory import TableMemory
 from companion.event.station import Station
-from companion.records.tables import PHONE_TABLES
+from companion.records.reports import PHONE_TABLES
 from companion.service.service import Service
 from hardware.base.errors import InputError
 

@@ -6,7 +6,7 @@ SPECTATORS_KEY = "spectators.json"
 
 
 def secrets_folder(folder: Path) -> Path:
-    """Backups leave it out."""
+    """The folder of the event's passwords and keys, which backups leave out."""
     return folder / "event"
 
 

@@ -11,8 +11,7 @@ from companion.event.heats import EventHeat
 from companion.event.messages import Activity, Status
 from companion.records.event_runs import EventRun, LeaderboardKind
 from companion.records.guests import Entrant
-from companion.records.reports import Rules
-from companion.records.tables import table_label
+from companion.records.reports import Rules, table_label
 
 LEADERS, LEADERBOARDS = 100, 12
 
@@ -139,7 +138,7 @@ class PublicView:
         self.event, self._for_host = event, for_host
 
     def name(self, entrant: Entrant) -> str:
-        """The host alone sees who is behind a number."""
+        """The name to show. Only the host sees who is behind a number."""
         return (
             f"{entrant.name} ({entrant.shown})" if self._for_host and entrant.name != entrant.shown else entrant.shown
         )

@@ -15,7 +15,7 @@ from companion.event.places import open_marker
 from companion.event.station import Station
 from companion.records.database import Damaged, Unusable
 from companion.records.record import OWN_TABLE
-from companion.records.tables import is_phone
+from companion.records.reports import is_phone
 from companion.records.writer import RecordWriter
 from companion.service.table import Table
 from hardware.base.errors import InputError
@@ -103,13 +103,13 @@ class EventSession:
         return self._writer.ask(work)
 
     def station_of(self, phone: int | None) -> Station:
-        """With no phone, this computer's own."""
+        """A phone's station, or with None this computer's own."""
         if phone is not None and phone not in self.phone_stations:
             raise InputError(DISMISSED)
         return self.station if phone is None else self.phone_stations[phone]
 
     def add_phone(self, device: str) -> int:
-        """The first phone frees a host's table that nobody plays at, so that heats send no player to the laptop."""
+        """Make a phone a table. The first frees a host's table that nobody plays at, so that no heat is sent there."""
         if self.phones is None:
             raise InputError("Only the host can make a phone a table.")
         first, table, memory = not self.phones.stations, self.station.table, self.station.memory

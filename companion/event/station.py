@@ -16,8 +16,7 @@ from companion.games.core.moves import Move
 from companion.games.core.speed import SpeedGame
 from companion.records.guests import tidy_name
 from companion.records.record import CHALLENGER
-from companion.records.reports import USUAL_PIECES, Rules, RunReport
-from companion.records.tables import is_phone, ticket_name
+from companion.records.reports import USUAL_PIECES, Rules, RunReport, is_phone, ticket_name
 from companion.records.writer import RecordWriter
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
@@ -96,7 +95,7 @@ class Station:
 
     @property
     def player(self) -> str:
-        """Whoever walked up."""
+        """The name or the ticket of whoever walked up."""
         return self.memory.name or ticket_name(self.uplink.number, self.memory.ticket)
 
     @property
@@ -116,7 +115,7 @@ class Station:
         return self.call.heat if self.call else None
 
     def poll(self, attended: bool = True) -> None:
-        """A phone is not `attended` while its page is closed or cut off."""
+        """Do what is due. A phone is not `attended` while its page is closed or cut off."""
         now = self._now_ms()
         self._absent_ms = self._absent_ms if attended else now
         if self.memory.attempt and self._match is self.table.match:
@@ -136,7 +135,7 @@ class Station:
         self.uplink.talk(self.status() if attended else None, start_is_near)
 
     def due_in_ms(self) -> float:
-        """Until the next beat of a shared 3-2-1, so that every table shows it at once."""
+        """The time until the next beat of a shared 3-2-1, so that every table shows it at once."""
         table = self.table
         if table.game.phase == "playing":
             left_ms = table.game.time.go_ms - table.now_ms
@@ -145,7 +144,7 @@ class Station:
         return left_ms % 1000 if left_ms >= 0 else float("inf")
 
     def sign(self, name: str, ticket: int, again: bool | None = None) -> None:
-        """The name goes to that ticket's run, however late. Once a run has begun under a name, it keeps it."""
+        """Put a name to a ticket's run, however late. Once a run has begun under a name, it keeps it."""
         name = tidy_name(name)
         self._follow_game()
         if ticket != self.memory.ticket:
@@ -159,7 +158,7 @@ class Station:
         return self._remember(name=name, again=again)
 
     def next_player(self, result: str) -> None:
-        """Nothing happens unless that result is still on show."""
+        """Clear the table for the next player, if that result is still on show."""
         self._follow_game()
         if (attempt := self.memory.attempt) and attempt.game_id == result:
             if self.table.under_way or self.table.withholding:
@@ -175,7 +174,7 @@ class Station:
 
     def status(self) -> Status:
         attempt, uplink = self.memory.attempt, self.uplink
-        blocker = None if attempt else self._start_blocker()
+        blocker = None if attempt or not self.taking_part else self._start_blocker()
         activity: Activity = "waiting" if blocker else "ready"
         if attempt:
             activity = "finished" if attempt.reported and attempt.reported.over else "playing"
@@ -203,7 +202,7 @@ class Station:
         self.table.start_blockers.remove(self.hold)
 
     def leave(self) -> list[RunReport]:
-        """For good. A run in play is dropped, and the results that the host lacks are handed over."""
+        """Stop being a table, and give the results that the host lacks. A run in play is dropped."""
         self.close()
         if self.memory.attempt and self._match:
             self._report(self.memory.attempt, self._match)
@@ -229,7 +228,7 @@ class Station:
         self._remember(orders=orders)
 
     def _recover(self, attempt: Attempt) -> None:
-        """The program may have been killed between the game's end and its report."""
+        """Take up an attempt after a restart, which may have come between the game's end and its report."""
         if self.table.saved and self.table.saved.id == attempt.game_id:
             self._match = self.table.match
             return
@@ -318,7 +317,7 @@ class Station:
             self._begin_attempt()
 
     def _start_blocker(self) -> str | None:
-        """Apart from the event's own."""
+        """Why the table cannot start, apart from the event's own reasons."""
         if self.table.under_way or not self._is_armed():
             return "Another game is on the table."
         return self.table.start_blocker(own_only=True)
@@ -341,7 +340,7 @@ class Station:
 
 
 def _stop_if_overdue(table: Table, rules: Rules, attended_for_ms: float) -> None:
-    """Time has no end of its own, and a player may walk away from a pause or from being asked for the count."""
+    """Stop a game of Time at the event's limit, or one whose player has walked away from a pause or a question."""
     game, time = table.game, table.game.time
     if game.phase != "playing":
         return

@@ -3,12 +3,15 @@
 import secrets
 import zlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
+from companion.event.attempt import Attempt
 from companion.event.clock import HostClock
-from companion.event.memory import TableMemory
+from companion.event.memory import TableMemory, table_section
 from companion.event.messages import (
     SILENCE_MS,
     UP,
@@ -22,12 +25,12 @@ from companion.event.messages import (
     Status,
     account,
 )
-from companion.event.outbox import Outbox
 from companion.records.reports import RunReport
 
 PING_MS, QUICK_PING_MS, QUICK_PINGS = 2000, 200, 20
 STATUS_MS, QUICK_STATUS_MS = 2000, 200
 INBOX = 200
+RESEND_MS, SENT_AT_ONCE = 2000, 10
 DECODER: msgspec.json.Decoder[Pong | Orders | RunReceipt] = msgspec.json.Decoder(Pong | Orders | RunReceipt)
 
 
@@ -53,7 +56,7 @@ class Uplink:
         return self._now_ms() - self._heard_ms < SILENCE_MS
 
     def receive(self, topic: str, payload: bytes) -> None:
-        """On the network's thread, which notes the time at once."""
+        """Take a message and note its time, on the network's thread."""
         self._inbox.append((self._now_ms(), payload))
 
     def listen(self) -> Orders | None:
@@ -76,7 +79,7 @@ class Uplink:
         self._reported_ms = float("-inf")
 
     def talk(self, status: Status | None, start_is_near: bool) -> None:
-        """With no status, the host soon takes the table to be out of touch."""
+        """Send what is due. With no status, the host soon takes the table to be out of touch."""
         now = self._now_ms()
         quick = self.in_touch and (start_is_near or len(self.clock) < QUICK_PINGS)
         if now - self._pinged_ms >= (QUICK_PING_MS if quick else PING_MS):
@@ -90,3 +93,51 @@ class Uplink:
 
     def _say(self, message: Message | RunReport) -> None:
         self._send(UP + account(self.number), msgspec.json.encode(message))
+
+
+class Outbox:
+    """The results that the host has yet to acknowledge."""
+
+    def __init__(self, store: TableMemory, table: int) -> None:
+        self._store, self._section = store, table_section("outbox", table)
+        self._waiting = {result.id: result for result in store.read(self._section, RunReport)}
+        self._change: dict[str, int] = {}  # the store's change that holds each result
+        self._sent_ms: dict[str, float] = {}
+        self.refused: dict[str, str] = {}  # these stay on the disk, and are offered again after a restart
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def report(self, attempt: Attempt, result: RunReport) -> Attempt:
+        """Send a new revision if the result has changed, and give the attempt as it then stands."""
+        if result == attempt.reported:
+            return attempt
+        result = replace(result, revision=result.revision + 1)
+        self._store.put(self._section, result.id, result)
+        self._waiting[result.id], self._change[result.id] = result, self._store.changed
+        self._sent_ms.pop(result.id, None)
+        return replace(attempt, reported=result)
+
+    def hand_over(self) -> list[RunReport]:
+        """Empty it, for a host that shares its store."""
+        results = list(self._waiting.values())
+        for result in results:
+            self.settle(RunReceipt(result.id, result.revision))
+        return results
+
+    def due(self, now_ms: float) -> Iterator[RunReport]:
+        """The results to send now. One must be on the disk first, so that a restart cannot use its revision again."""
+        for result in islice(self._waiting.values(), SENT_AT_ONCE):
+            saved = self._change.get(result.id, 0) <= self._store.saved or self._store.is_failing
+            if saved and now_ms - self._sent_ms.get(result.id, float("-inf")) >= RESEND_MS:
+                self._sent_ms[result.id] = now_ms
+                yield result
+
+    def settle(self, receipt: RunReceipt) -> None:
+        if (result := self._waiting.get(receipt.id)) and receipt.revision >= result.revision:
+            for by_id in (self._waiting, self._change, self._sent_ms):
+                by_id.pop(receipt.id, None)
+            if receipt.refusal:
+                self.refused[receipt.id] = receipt.refusal
+            else:
+                self._store.put(self._section, receipt.id, None)

@@ -14,6 +14,7 @@ from hardware.base.errors import InputError
 from hardware.base.files import put_in_place
 
 RECORDS, SIMULATED = "records.sqlite3", "simulated.sqlite3"
+EVENTS_OF = {RECORDS: "events.sqlite3", SIMULATED: "events-simulated.sqlite3"}  # before format 3
 SIDE_FILES = ("-wal", "-shm", "-journal")
 BACKUP_AFTER_GROWTH = 0.01  # so that copying costs each game the same, however long the history
 SPARE_BYTES = 20 * 2**20
@@ -67,7 +68,7 @@ def is_read_only(path: Path) -> bool:
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
-    """It works on a full or read-only disk too, and sees what a crash left in the write-ahead log."""
+    """Open a file for reading, on a full or read-only disk too. It sees what a crash left in the write-ahead log."""
     uri = path.absolute().as_uri()
     with explained(path):
         db = sqlite3.connect(f"{uri}?mode=rw", uri=True, check_same_thread=False)
@@ -112,7 +113,7 @@ def compact(db: sqlite3.Connection) -> bool:
 
 
 def snapshot(path: Path, copy: Path, give_up: Callable[[], bool] = lambda: False) -> None:
-    """Safe while games are being saved. What was deleted leaves no trace in the copy."""
+    """Make a checked copy, even while games are being saved. What was deleted leaves no trace in it."""
     with explained(path):
         remove(copy)
         with closing(connect_to_read(path)) as db:
@@ -134,7 +135,7 @@ def backup_path(path: Path) -> Path:
 
 
 def draft_path(path: Path) -> Path:
-    """Always the same name, so that drafts do not pile up when the program is killed."""
+    """Where a new version of a file is written. It is always the same, so that kills leave no pile of drafts."""
     return path.with_name(f".{path.name}.draft")
 
 
@@ -165,3 +166,23 @@ def _count_games(path: Path) -> int:
         with suppress(sqlite3.Error, UnicodeDecodeError), closing(sqlite3.connect(path)) as db:
             return int(db.execute("SELECT count(*) FROM games").fetchone()[0])
     return 0
+
+
+@contextmanager
+def sole_instance(folder: Path, simulated: bool) -> Iterator[None]:
+    """Keep a second companion away from these records, or both would carry on the same unfinished game."""
+    path = folder / ("simulated.lock" if simulated else "records.lock")
+    if is_read_only(path):  # neither could save anything
+        yield
+        return
+    try:
+        lock = sqlite3.connect(path, timeout=0)  # a portable file lock that dies with its process
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        raise InputError(
+            f"the companion is already running on {folder}; stop it first" if busy else f"{path}: {error}"
+        ) from error
+    with closing(lock):
+        yield

@@ -15,12 +15,11 @@ from companion.records.documents import BOARD_NAMES
 from companion.records.games import GameRow, Games
 from companion.records.guests import Guests
 from companion.records.record import CHALLENGER, Summary, epoch_ms
-from companion.records.reports import Outcome, RunReport, decode_report, signature
+from companion.records.reports import Outcome, RunReport, decode_report, signature, ticket_name
 from companion.records.roster import name_key
 from companion.records.runs import ANY_BOARD, PlayerRun, RunKind, places, plainness
 from companion.records.schema import stamp, to_json
 from companion.records.seats import Seat, with_changes
-from companion.records.tables import ticket_name
 
 MIXED = "all kinds together"
 
@@ -181,7 +180,7 @@ class EventRuns:
         return LeaderboardKind(kind.game, seconds, *alike)
 
     def _new_game(self, game_id: str, report: RunReport) -> GameRow:
-        """A Pi may not know the date, so its run is never put later than now."""
+        """The row for a reported game. A Pi may not know the date, so its run is never put later than now."""
         played_at, added = datetime.now(UTC).isoformat(timespec="seconds"), stamp()
         with suppress(ValueError, OverflowError, OSError):
             added, played_at = min(added, epoch_ms(report.played_at)), report.played_at

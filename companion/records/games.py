@@ -292,7 +292,7 @@ def decode_board(text: str) -> Board:
 
 
 def decode_stored(text: str, kind: type[Stored]) -> Stored:
-    """Broken JSON or a missing field means damage. An unknown value means that a newer version stored it."""
+    """Read stored JSON. Broken text or a missing field is damage, and an unknown value is a newer version's."""
     try:
         return msgspec.json.decode(text, type=kind)
     except msgspec.ValidationError as error:

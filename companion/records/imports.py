@@ -79,7 +79,7 @@ def new_batch(store: Games, title: str) -> str:
 
 
 def recent_batches(store: Games) -> list[Batch]:
-    """The latest first."""
+    """The imports that can be taken back, the latest first."""
     query = f"SELECT batch, count(*) FROM seats WHERE batch NOT NULL GROUP BY 1 ORDER BY 1 DESC LIMIT {LISTED_BATCHES}"
     return [Batch(batch, *batch.split(" ", 1)[::-1], runs) for batch, runs in store.db.execute(query)]  # type: ignore[call-arg]
 
@@ -129,7 +129,7 @@ def add_games(
 
 
 def _missing_runs(store: Games, game: IncomingGame) -> list[IncomingRun]:
-    """A game that was played here is whole. One that came from one player's export may lack the others' runs."""
+    """The runs that the records lack. Only a game that came from one player's export can lack some and not all."""
     if (row := store.stored(game.id)) is None:
         return game.runs
     if row.source != "typed" or game.board is None:

@@ -16,7 +16,7 @@ NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def livesplit(store: Games, player: int | None, category: str | None) -> bytes:
-    """The runs are all of one kind, since a file has one personal best."""
+    """Make the file. Its runs are all of one kind, since it has one personal best."""
     player, name, kind_id = _choose_runs(store, player, category)
     kind, best = kind_with(store, kind_id), best_of(store, player, kind_id)
     assert best

@@ -37,7 +37,7 @@ class _Copy(NamedTuple):
 
     @property
     def progress(self) -> tuple[object, ...]:
-        """Greater for the copy that has more of the game."""
+        """How much of the game this copy has, for comparing it with another."""
         return self.row.summary is not None, self.moves, self.revision, self.row.over, len(self.seats)
 
     @property
@@ -74,7 +74,7 @@ class Union:
         self.kept_deleted: list[list[str]] = []  # the names of each of their players whom we had deleted
 
     def run(self) -> None:
-        """It joins the caller's transaction."""
+        """Make the union, within the caller's transaction."""
         self.repeat_deletions(even_with_later_games=False)
         self._join_players()
         for row in map(GameRow._make, readable_rows(self._theirs.db, "games")):
@@ -109,7 +109,7 @@ class Union:
         return []
 
     def _know_all_runs_of(self, player: int) -> bool:
-        """A run that is a living player's in their file, as after a merge here, was not deleted there."""
+        """Whether their deletion covered each run that our player has here."""
         query = "SELECT id, seat, given FROM seats JOIN games ON game = number WHERE "
         is_deleted = "(SELECT name FROM players WHERE id = player) IS NULL"
         same = f"id = ?1 AND seat = ?2 AND (given > ?3 OR (given = ?3 AND {is_deleted}))"
@@ -127,7 +127,7 @@ class Union:
         return self._players[player]
 
     def _find_by_seat(self, player: int) -> int | None:
-        """A file that was upgraded by itself, or an import, gave the same player another id."""
+        """Our id for a player who got another id from an import, or from a file that was upgraded by itself."""
         found, query = None, "SELECT seat, games.* FROM seats JOIN games ON game = number WHERE player = ?"
         for seat, *row in self._theirs.db.execute(query, (player,)):
             if not (our_row := self._ours.row("id = ?", row[1])):

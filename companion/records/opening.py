@@ -68,7 +68,7 @@ def _copy_games(path: Path, copy: Path) -> str | None:
 
 
 def connect(path: Path | None, check_up_to: float = CHECKED_AT_START_BYTES) -> sqlite3.Connection:
-    """For writing, in this version's format."""
+    """Open a file for writing, and bring it to this version's format."""
     if path and is_read_only(path):
         raise Unusable(READ_ONLY)
     with explained(path):
@@ -143,7 +143,7 @@ def connect_for_now(path: Path | None) -> sqlite3.Connection:
 
 
 def connect_unchanged(path: Path) -> sqlite3.Connection:
-    """For a disk that takes no writing. A file that needs upgrading or mending gets that in a temporary copy."""
+    """Open a file without writing to its disk. Any upgrading or mending is done in a temporary copy."""
     try:
         db = _read_whole(path, temporary=old_events_path(path) is not None)
     except Damaged:
@@ -179,7 +179,7 @@ def _read_whole(path: Path, temporary: bool) -> sqlite3.Connection:
 
 
 def _temporary_records() -> sqlite3.Connection:
-    """SQLite keeps a file with no name in memory while it is small, and then among the system's temporary files."""
+    """Empty records that SQLite keeps in memory while they are small, and then among the temporary files."""
     db = sqlite3.connect("", check_same_thread=False)
     db.execute("PRAGMA foreign_keys = ON")
     create_tables(db)

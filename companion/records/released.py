@@ -11,8 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from companion.games.core.moves import Move
-from companion.records.archives import EVENTS_OF
 from companion.records.database import (
+    EVENTS_OF,
     SIMULATED,
     Damaged,
     check_sound,
@@ -126,7 +126,7 @@ def _old_game(old: sqlite3.Connection, row: tuple[Any, ...], damaged: bool) -> t
 
 
 def _old_runs(old: sqlite3.Connection, game: int, seats: Mapping[int, int]) -> tuple[PlayerRun, ...]:
-    """Format 1 stored each player's runs in the order of their seats."""
+    """A game's runs as they were stored. Format 1 has each player's in the order of their seats."""
     rows = old.execute(
         f"SELECT player, {'NULL' if format_of(old) == 1 else 'seat'}, "
         "json_array(kinds.game, layout, variant, category), "
@@ -191,7 +191,7 @@ def _claim_games(records: Path, into: Games, event_of: Mapping[str, str]) -> Non
 
 
 def _copy_event(into: Games, event: str, sections: Mapping[str, dict[str, Any]]) -> None:
-    """All is stamped with the event's size, so that of two copies the one with more of it counts as the later."""
+    """Copy one event. It is stamped with its size, so that of two copies the larger counts as the later."""
     entrants, runs, heats = (sections.get(f"{event}/{name}", {}) for name in ("entrants", "runs", "heats"))
     roster, size, players = into.roster, 1 + len(entrants) + len(runs) + len(heats), {}
     into.documents.put_if_later(EVENTS, event, to_json(sections[EVENTS][event]), size)

@@ -1,4 +1,4 @@
-"""An event's run as its table reports it, and what that amounts to once the host's changes are applied."""
+"""An event's tables, a run as one of them reports it, and what that amounts to after the host's changes."""
 
 import re
 from typing import Annotated, Literal, NamedTuple
@@ -9,10 +9,12 @@ from msgspec import Meta, Struct
 
 from companion.games import game_named
 from companion.games.core.setup import MAX_NAME, STOPWATCH, Setup
-from companion.records.record import Source
+from companion.records.record import OWN_TABLE, Source
 from companion.records.runs import ANY_BOARD, TIE_MS, PlayerRun, RunKind, category_of, variant_of
 
 USUAL_PIECES = 61
+MAX_TABLES = 100  # that have a broker account
+PHONE_TABLES = range(MAX_TABLES + 1, MAX_TABLES + 101)
 Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,64}\Z")]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Count = Annotated[int, Meta(ge=0, le=10**9)]
@@ -39,7 +41,7 @@ class Outcome(NamedTuple):
 
     @property
     def merit(self) -> int:
-        """Lowest is best: the most pieces, and then the earlier last piece."""
+        """A number by which runs are ranked, lowest first: the most pieces, and then the earlier last piece."""
         return self.time_ms // TIE_MS - self.pieces * 10**9
 
 
@@ -81,7 +83,7 @@ class RunReport(Struct, frozen=True, tag="result"):
         return PlayerRun(kind, 0, score if finished else None, False, self.pajiggles, (), ())
 
     def outcome(self, corrected: int | None) -> Outcome:
-        """With the score that somebody has put in place of the measured one, if there is one."""
+        """How far the run got, with the score that somebody has put in place of the measured one, if any."""
         allowed_ms, is_time = 1000 * self.rules.seconds, self.rules.game == "time"
         if corrected is None:
             gave_up = self.pieces == 0 and (is_time or "stopped" in self.marks)
@@ -93,8 +95,23 @@ class RunReport(Struct, frozen=True, tag="result"):
 
 
 def signature(name: str, again: bool) -> int:
-    """Stands for a name that was typed at a table, so that the host can tell when it changes without keeping it."""
+    """A number for a name that was typed at a table, so that the host can tell a change without keeping the name."""
     return 1 + crc32(f"{again} {name}".encode()) % 2**20
 
 
 decode_report = msgspec.json.Decoder(RunReport).decode
+
+
+def is_phone(table: int) -> bool:
+    return table in PHONE_TABLES
+
+
+def table_label(table: int) -> str:
+    if is_phone(table):
+        return f"Phone {table - MAX_TABLES}"
+    return "Host's table" if table == OWN_TABLE else f"Table {table}"
+
+
+def ticket_name(table: int, ticket: int) -> str:
+    mark = "H" if table == OWN_TABLE else f"P{table - MAX_TABLES}" if is_phone(table) else table
+    return f"Ticket {mark}-{ticket}"

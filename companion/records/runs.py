@@ -65,7 +65,7 @@ def mark_of(category: str) -> str | None:
 
 
 def plainness(category: str) -> int:
-    """Lowest for the category that is most to be trusted."""
+    """A number that sorts categories, the most trustworthy first."""
     return PLAIN_CATEGORIES.index(category) if category in PLAIN_CATEGORIES else len(PLAIN_CATEGORIES)
 
 
@@ -92,7 +92,7 @@ def split_names(pieces: int) -> list[int]:
 
 
 def split_labels(board: Board | None, count: int | None) -> list[str]:
-    """For the first `count` splits. An imported run's board may be unknown."""
+    """What the first `count` splits are called. An imported run's board may be unknown."""
     labels = [f"{pieces} pieces" for pieces in split_names(len(board.pieces))] if board else []
     return (labels + [f"Split {number + 1}" for number in range(len(labels), count or 0)])[:count]
 
@@ -102,7 +102,7 @@ def is_timed(game: type[Game]) -> bool:
 
 
 def tie_unit(game: type[Game]) -> int:
-    """Scores are equal if they hold this equally often."""
+    """The unit in which scores are compared: a hundredth of a second for times, and otherwise one."""
     return TIE_MS if is_timed(game) else 1
 
 
@@ -118,7 +118,7 @@ def is_stopwatch_race(runs: Collection[PlayerRun]) -> bool:
 
 
 def any_layout(board: Board) -> str:
-    """Stands for every board of this kind and size, so that mapping one's board later keeps one's bests."""
+    """The layout that stands for every board of this kind and size, so that mapping a board keeps one's bests."""
     return f"{ANY_BOARD}{board.kind}:{len(board.pieces)}"
 
 

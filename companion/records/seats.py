@@ -44,7 +44,7 @@ def amended(seats: Sequence[Seat]) -> dict[int, PlayerRun]:
 
 
 def with_changes(run: PlayerRun, seat: Seat) -> PlayerRun:
-    """A correction drops the splits. A stopwatch or typed time keeps its category, since no sensor measured it."""
+    """A run with its seat's changes. A correction drops the splits, and marks a run that sensors measured."""
     category = run.kind.category
     if seat.score is not None:
         run = run._replace(score=seat.score, finds=(), splits=())

@@ -106,7 +106,7 @@ def average_of(scores: Sequence[int | None], count: int, lowest_wins: bool = Tru
 
 
 def leaderboards(store: Games) -> list[Leaderboard]:
-    """The household's that have a finished run, the latest played first, and then those of each event."""
+    """The household's leaderboards that have a finished run, the latest played first, and then each event's."""
     rows = store.db.execute(
         "SELECT id, game, variant, category, layout FROM kinds WHERE EXISTS (SELECT 1 FROM players CROSS JOIN runs "
         f"ON player = players.id WHERE players.{AT_HOME} AND kind = kinds.id AND finished) ORDER BY id = (SELECT kind "
@@ -254,7 +254,7 @@ def heat_map(finds: list[Find]) -> dict[str, PieceTrouble]:
 
 
 def _recent_finds(store: Games, name: str, layout: str, count: int, only_finished_time: bool) -> list[tuple[Find, ...]]:
-    """Of all kinds of run on this board, oldest first."""
+    """The finds of a player's latest runs of any kind on this board, the oldest run first."""
     player, runs = store.roster.find(name), list[tuple[int, int, int]]()
     kind_ids = store.db.execute("SELECT id, game, category FROM kinds WHERE layout = ?", (layout,)).fetchall()
     for kind_id, game, category in kind_ids:
@@ -269,7 +269,7 @@ def memory_of(store: Games, name: str, layout: str) -> CoachMemory:
 
 
 def _usual_time(store: Games, name: str, board: Board) -> float | None:
-    """Over the latest games of Time on a stopwatch, or else typed in."""
+    """A player's median time over their latest games of Time on a stopwatch, or else typed in."""
     player = store.roster.find(name)
     for source in UNMAPPED_SOURCES:
         if player and (kind_id := store.kind_id(RunKind("time", any_layout(board), "", source))):

@@ -28,7 +28,7 @@ class Store(Games):
     """The games of one file. It opens even if damaged or read-only, so that a table always starts."""
 
     def __init__(self, path: Path | None, check_up_to: float = CHECKED_AT_START_BYTES) -> None:
-        """With no path, nothing outlives the program."""
+        """Open the file at `path`. With none, nothing outlives the program."""
         self.path, self._check_up_to = path, check_up_to
         self.notice: str | None = None
         self.trouble: str | None = None  # why the file is not open for writing; each save tries again
@@ -61,7 +61,7 @@ class Store(Games):
             self._open()
 
     def mend(self) -> None:
-        """For damage that shows only in use."""
+        """Mend the file and open it again, after damage has shown in use."""
         self.close()
         self._open(damaged=True)
 
@@ -81,7 +81,7 @@ class Store(Games):
             raise Unusable(str(error)) from error
 
     def _take_in_events(self, path: Path, events: Path) -> None:
-        """The old files go only once the records and their automatic backup hold the events."""
+        """Move a release's events in. Their files go only once the records and the automatic backup hold them."""
         with explained(path):
             try:
                 copy_old_events(path, self)
@@ -99,7 +99,7 @@ class Store(Games):
 
 @contextmanager
 def opened_for_adding(path: Path, warn: Callable[[str], object]) -> Iterator[Store]:
-    """For a command, which cannot hold games in memory until the disk is back."""
+    """Open the records for a command that adds to them, which cannot wait for a full disk as a table does."""
     with closing(Store(path)) as store, explained(path):
         if store.trouble:
             raise InputError(f"nothing was imported, because the records cannot be saved ({store.trouble})")

@@ -63,7 +63,7 @@ class ScoreColumn:
         self._times, self._is_chosen, self.unit = TimeColumn(times, delimiter), bool(chosen), chosen or titled
 
     def score(self, cell: str, game: type[Game], board: Board) -> int | None:
-        """None for a run that was given up."""
+        """The score in a cell, or None for a run that was given up."""
         if GIVEN_UP.fullmatch(cell):
             return None
         if not cell:

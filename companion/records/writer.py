@@ -69,7 +69,7 @@ class RecordWriter:
 
     @property
     def holds_games(self) -> bool:
-        """Whether closing now would lose some."""
+        """Whether some games are only in memory, so that closing now would lose them."""
         return bool(self._failure and self._unsaved)
 
     @property
@@ -96,11 +96,11 @@ class RecordWriter:
         self._overdue = write
 
     def ask(self, question: Callable[[Store], Answer]) -> Future[Answer]:
-        """After everything that was handed in so far. Saving waits meanwhile, so it is for quick questions."""
+        """Put a quick question to the records, after all that was handed in so far. Saving waits meanwhile."""
         return self._worker.submit(self._mending, lambda: question(self._store))
 
     def study(self, question: Callable[[Games], Answer]) -> Future[Answer]:
-        """For a question that takes longer as the history grows. Saving does not wait for it."""
+        """Put a question that takes longer as the history grows. Saving does not wait for it."""
         path, written = self._store.path, self.written
         if path is None or self._store.trouble:
             return self.ask(question)
@@ -215,7 +215,7 @@ class RecordWriter:
             return work()
 
     def _mend(self) -> bool:
-        """At most once in a run, since a failing card would otherwise fill up with damaged files."""
+        """Mend the file, and say whether that was tried. Only once, or a failing card would fill with damaged files."""
         if self._mended or self._store.path is None:
             return False
         wait([self.backed_up])
@@ -238,7 +238,7 @@ class RecordWriter:
         store = self._store
         if not (names := [name for (name,) in store.db.execute("SELECT name FROM erased_names")]):
             return False
-        from companion.records.traces import Sweep
+        from companion.records.backups.traces import Sweep
 
         wait([self.backed_up])  # a copy that is being made still holds the name
         try:

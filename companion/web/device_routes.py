@@ -88,7 +88,7 @@ class DeviceRoutes:
         return await apply_change(request, self._pairing.change_key)
 
     async def _list(self, request: web.Request) -> web.Response:
-        from companion.records.tables import table_label
+        from companion.records.reports import table_label
 
         gate = request.app[GATE]
         asking = gate.device_of(request)

@@ -154,7 +154,7 @@ class RecordRoutes:
         return download(content, f"pajaggle.{query.format}")
 
     async def _backup(self, request: web.Request) -> web.Response:
-        from companion.records.backups import room_in, write_backup
+        from companion.records.backups.writing import room_in, write_backup
 
         async with self.one_at_a_time:
             with file_errors(self._folder), ExitStack() as unless_sent:

@@ -16,9 +16,9 @@ from companion.base.settings import load_settings, starter_settings
 from companion.base.workers import InlineWorker
 from companion.games import all_games
 from companion.records import statistics
-from companion.records.backups import write_backup
+from companion.records.backups.restoring import restore_backup
+from companion.records.backups.writing import write_backup
 from companion.records.exports import export
-from companion.records.restoring import restore_backup
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.referee.log_reader import score_log

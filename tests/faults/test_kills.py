@@ -7,9 +7,9 @@ import pytest
 
 from companion.base.settings import load_settings
 from companion.boards.store import BoardStore
-from companion.records.backups import write_backup
+from companion.records.backups.restoring import restore_backup
+from companion.records.backups.writing import write_backup
 from companion.records.database import back_up
-from companion.records.restoring import restore_backup
 from companion.records.store import Store
 from companion.referee.match import MAX_MOVES
 from companion.service import table

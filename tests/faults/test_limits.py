@@ -10,7 +10,7 @@ import zlib
 import msgspec
 import pytest
 
-from companion.records import archives
+from companion.records.backups import archives
 from companion.records.importing import tables as result_tables
 from companion.referee import log_rows, match
 from companion.web import app, connection_limiter, feed

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from companion.base.workers import InlineWorker
-from companion.records.backups import write_backup
-from companion.records.restoring import restore_backup
+from companion.records.backups.restoring import restore_backup
+from companion.records.backups.writing import write_backup
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from tests.faults.test_damaged_records import DAMAGE

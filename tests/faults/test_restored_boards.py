@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from companion.base.settings import load_settings, set_board, starter_settings
 from companion.boards import files as board_files
 from companion.boards.store import BoardStore
-from companion.records.backups import write_backup
-from companion.records.restoring import restore_backup
+from companion.records.backups.restoring import restore_backup
+from companion.records.backups.writing import write_backup
 from companion.records.store import Store
 from companion.service.calibration.store import CalibrationStore
 from hardware.base.files import load_board, write_board

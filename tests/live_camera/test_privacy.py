@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from companion.base.workers import InlineWorker
-from companion.records.backups import write_backup
+from companion.records.backups.writing import write_backup
 from companion.service.camera_choice import FILE, SIMULATED_CAMERA, CameraChoices
 from companion.service.inputs.camera import CameraInput, ChosenCamera
 from companion.service.table import Table

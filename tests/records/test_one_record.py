@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from companion.records import imports, schema
+from companion.records.backups.restoring import restore_backup
 from companion.records.reports import Rules, RunReport
-from companion.records.restoring import restore_backup
 from companion.records.typed import typed_player
 from companion.web import phone_tables
 from tests.boards import SMALL

@@ -21,7 +21,7 @@ import pytest
 from PIL import Image
 from pillow_heif import register_heif_opener
 
-from companion.records import archives
+from companion.records.backups import archives
 from companion.records.importing import tables as result_tables
 from companion.referee import log_rows
 from hardware.base import files, recording

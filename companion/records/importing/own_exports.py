@@ -117,7 +117,7 @@ def _from_event(values: dict[str, str], boards: dict[BoardKind, Board], proposal
 
 
 def _filled_board(row: _EventRun, board: Board, proposal: Proposal) -> bool:
-    """For an export with no column `finished`. Its `reached_goal` cannot say, since the goal may be any count."""
+    """Whether a run was finished, in an export with no column `finished`. The goal may be any count."""
     if row.category.startswith("stopwatch") or not row.pieces:
         return row.pieces > 0
     is_our_board = row.board == board.name and "handicapped" not in row.category

@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
     @property
     def rows(self) -> Iterator[Row]:
-        """Each has at least as many cells as there are columns."""
+        """Each row's number and cells, of which there are at least as many as columns."""
         for number, line in self.lines:
             cells = line.split("\t")
             yield number, cells + [""] * (len(self.columns) - len(cells))

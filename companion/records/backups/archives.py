@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from companion.records.database import RECORDS, SIMULATED
+from companion.records.database import EVENTS_OF
 from hardware.base.errors import InputError
 from hardware.base.files import MAX_TEXT_BYTES, check_squeeze
 
@@ -18,8 +18,6 @@ MAX_BYTES = 8 * 2**30
 MAX_FILES = 10_000
 TOO_MANY = f"it holds more than {MAX_FILES:,} files"
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-# Releases before format 3 kept events in files of their own.
-EVENTS_OF = {RECORDS: "events.sqlite3", SIMULATED: "events-simulated.sqlite3"}
 DATABASES = (*EVENTS_OF, *EVENTS_OF.values())
 # The pairing key and the folder of an event's passwords stay out, so that handing a backup on lets nobody in.
 KEPT = re.compile(
@@ -43,7 +41,7 @@ def is_too_large(name: str, size: int) -> bool:
 
 
 def pack(files: Mapping[str, Path], file: IO[bytes]) -> None:
-    """It fails rather than finish a zip that `unpack` would refuse."""
+    """Write files into a zip. It fails rather than finish one that `unpack` would refuse."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         archive.writestr(zipfile.ZipInfo(MARKER), MARKER_TEXT)
         for name in sorted(files):
@@ -79,7 +77,7 @@ def _entries_of(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 
 def _check_sizes(entries: list[zipfile.ZipInfo], packed_bytes: int) -> int:
-    """Judged by the sizes that the archive states, beyond which zipfile unpacks nothing."""
+    """Give the size that the archive says it unpacks to, which zipfile never exceeds, or refuse it as too large."""
     for entry in entries:
         if is_too_large(entry.filename, entry.file_size):
             raise InputError(f"its {entry.filename} is larger than {MAX_TEXT_BYTES // 2**20} MiB")

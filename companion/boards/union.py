@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from companion.boards.files import BoardFile, Identity, write_board_file
 from companion.boards.store import BoardStore, with_name_unlike
-from companion.records.backups import Say
 from hardware.base.board import BOARD_KINDS, Board
 from hardware.base.files import file_errors, load_board, put_in_place
 
@@ -15,7 +14,9 @@ from hardware.base.files import file_errors, load_board, put_in_place
 class BoardUnion:
     """One restore's work on the boards. `theirs` are the backup's, unpacked in `scratch`."""
 
-    def __init__(self, store: BoardStore, scratch: Path, theirs: Collection[BoardFile], say: Say) -> None:
+    def __init__(
+        self, store: BoardStore, scratch: Path, theirs: Collection[BoardFile], say: Callable[[str], object]
+    ) -> None:
         self._store, self._scratch, self._theirs, self._say = store, scratch, theirs, say
         self._folder = store.folder
         self._ours = self._store.files().values()
@@ -54,7 +55,7 @@ class BoardUnion:
         return places
 
     def _replaces(self, theirs: BoardFile, ours: BoardFile) -> bool:
-        """No restore deletes a board that is in use."""
+        """Whether the backup's version takes the place of ours. No restore deletes a board that is in use."""
         return _is_later(theirs, ours) and not (theirs.deleted and ours.file in self._in_use)
 
     def _add(self, theirs: BoardFile, board: Board, keep_place: bool) -> str:
@@ -82,7 +83,7 @@ class BoardUnion:
         return self._store.put(ours, board, _with_versions(identity, board), theirs.deleted)
 
     def _keep_version(self, loser: BoardFile, winner: BoardFile) -> None:
-        """Edits that the later version does not build on go among the deleted boards."""
+        """Put an edit that the later version does not build on among the deleted boards."""
         board = loser.board
         if board.key in winner.identity.versions or _differ_in_name_at_most(board, winner.board):
             return
@@ -109,7 +110,7 @@ def _pairs(theirs: Collection[BoardFile], ours: Collection[BoardFile]) -> dict[s
 
 
 def _are_related(one: BoardFile, other: BoardFile) -> bool:
-    """Boards that came from one file, or from before there were identities, are known by the layouts they have had."""
+    """Whether two files are versions of one board. Without an identity, the layouts that they have had tell."""
     first, second = one.identity, other.identity
     if not (first.is_from_content and second.is_from_content) and set(first.versions).isdisjoint(second.versions):
         return False
@@ -127,7 +128,7 @@ def _differ_in_name_at_most(one: Board, other: Board) -> bool:
 
 
 def _is_later(one: BoardFile, other: BoardFile) -> bool:
-    """A board as it was first saved is the earlier whatever its file's date, which mere copying changes."""
+    """Whether `one` is the later version. One that is as first saved never is, since copying changes a file's date."""
     first = [it for it in (one, other) if it.identity.as_first_saved]
     if one.identity.id == other.identity.id and first and not any(it.deleted for it in first):
         return not one.identity.as_first_saved
@@ -135,7 +136,7 @@ def _is_later(one: BoardFile, other: BoardFile) -> bool:
 
 
 def _with_versions(identity: Identity, board: Board) -> Identity:
-    """A number that the restore puts after a name is nobody's change, so it does not travel back in a backup."""
+    """The identity with this board among its versions, so that a number after its name does not count as a change."""
     if identity.versions[-1] == board.key:
         return identity
     return replace(identity, versions=(*identity.versions, board.key))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from companion.base.settings import settings_path
-from companion.records.archives import KEPT, is_too_large, pack
+from companion.records.backups.archives import KEPT, is_too_large, pack
 from companion.records.database import RECORDS, SIMULATED, is_read_only
 from companion.records.opening import holds_anything, sound_copy
 from hardware.base.board import BOARD_KINDS
@@ -30,7 +30,7 @@ def room_in(folder: Path) -> Path | None:
 
 
 def write_backup(folder: Path, file: IO[bytes], room: Path | None = None, say: Say = lambda _: None) -> None:
-    """Safe while the companion runs. Databases are copied by way of `room`, or of the folder itself."""
+    """Write a backup, even while the companion runs. Databases are copied by way of `room`, or of the folder."""
     with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=room or room_in(folder)) as name:
         scratch, files = Path(name), _plain_files(folder, say)
         files |= _boards_in_use(folder, files, scratch, say)
@@ -55,7 +55,7 @@ def _plain_files(folder: Path, say: Say) -> dict[str, Path]:
 
 
 def _boards_in_use(folder: Path, kept: dict[str, Path], scratch: Path, say: Say) -> dict[str, Path]:
-    """A board that lies elsewhere goes under `boards`, with settings that name it there."""
+    """The further files that put a board from elsewhere under `boards`, with settings that name it there."""
     files: dict[str, Path] = {}
 
     def bring_in(line: re.Match[str]) -> str:

@@ -13,15 +13,15 @@ from msgspec.structs import replace
 
 from companion.base.settings import Settings, load_settings, set_board, settings_path
 from companion.boards.store import BOARDS, BoardStore, old_copy_of
-from companion.records.backups import Say
-from companion.records.restored_boards import BoardUnion
+from companion.boards.union import BoardUnion
+from companion.records.backups.writing import Say
 from hardware.base.board import BOARD_KINDS
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors, put_in_place, read_text, set_aside, write_json
 
 
 def place_files(folder: Path, backup: Path, scratch: Path, files: dict[str, Path], has_games: bool, say: Say) -> None:
-    """`files` are those of `backup`, by name, unpacked in `scratch`.
+    """Place the `files` of a backup, which are given by name and lie unpacked in `scratch`.
 
     A folder with no games and no boards takes the backup's settings and its board in use. Any other keeps its own.
     """
@@ -112,7 +112,7 @@ def _put_beside(draft: Path, path: Path) -> Path:
 
 
 def _join_piece_sets(draft: Path, path: Path, say: Say) -> bool:
-    """One file holds a hall tray's calibration for each set of pieces. Where both have a set, the later file wins."""
+    """Join two files of a hall tray's calibrations. Where both have a set of pieces, the later file wins."""
     with suppress(FileNotFoundError, msgspec.DecodeError, KeyError, TypeError, RecursionError):
         files = sorted((draft, path), key=lambda it: it.stat().st_mtime)
         earlier, later = (msgspec.json.decode(it.read_bytes()) for it in files)

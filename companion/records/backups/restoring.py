@@ -6,14 +6,14 @@ from itertools import count
 from math import inf
 from pathlib import Path
 
-from companion.records.archives import DATABASES, unpack
-from companion.records.backups import Say, write_backup
+from companion.records.backups.archives import DATABASES, unpack
+from companion.records.backups.plain_files import place_files
+from companion.records.backups.writing import Say, write_backup
 from companion.records.database import RECORDS, SIMULATED, Damaged, Unusable, back_up, explained
 from companion.records.games import Games
 from companion.records.mending import delete_named
 from companion.records.merging import Union
 from companion.records.opening import connect, holds_anything, sound_copy
-from companion.records.restored_files import place_files
 from companion.records.store import Store
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors, replacing

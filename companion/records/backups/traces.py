@@ -9,8 +9,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from companion.records import backups, restoring
-from companion.records.archives import pack, unpack
+from companion.records.backups import restoring, writing
+from companion.records.backups.archives import pack, unpack
 from companion.records.database import RECORDS, SIMULATED, Damaged, backup_path, compact, draft_path, explained, remove
 from companion.records.games import Games
 from companion.records.mending import delete_named
@@ -54,7 +54,7 @@ class Sweep:
     def _remove_drafts(self) -> None:
         folder = self._path.parent
         remove(draft_path(self._path))
-        for prefix in (backups.SCRATCH, restoring.SCRATCH):
+        for prefix in (writing.SCRATCH, restoring.SCRATCH):
             for scratch in folder.glob(f"{prefix}*"):
                 shutil.rmtree(scratch, ignore_errors=True)
         for draft in folder.glob(f".{restoring.BEFORE.format('*')}.*"):
@@ -96,7 +96,7 @@ class Sweep:
                 pack({name: it for name in (*files, *self._records) if (it := Path(scratch) / name).exists()}, file)
 
     def _overwrite_in(self, path: Path) -> None:
-        """A damaged file cannot be queried, but may be all that is left of other players' games."""
+        """Overwrite the names in a damaged file. It cannot be queried, but may be all that is left of other games."""
         if self._pattern and path.stat().st_size:
             with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
                 for start, end in [found.span() for found in self._pattern.finditer(content)]:
