@@ -85,6 +85,16 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     return db
 
 
+@contextmanager
+def larger_cache(db: sqlite3.Connection) -> Iterator[None]:
+    """Keep more of the file in memory during a long transaction, which would otherwise write each page many times."""
+    db.execute("PRAGMA cache_size = -4096")
+    try:
+        yield
+    finally:
+        db.execute(SMALL_CACHE)
+
+
 def readable_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
     """The rows of a table in order, stepping over those that are damaged. Its first column must be the row's id."""
     last, misses = 0, MISSES_IN_A_ROW

@@ -14,7 +14,8 @@ from companion.games import game_named
 from companion.games.core.setup import MAX_NAME, Player, Setup
 from companion.games.core.view import Result
 from companion.games.core.words import plural
-from companion.records.games import Games
+from companion.records.database import larger_cache
+from companion.records.games import GameRow, Games
 from companion.records.record import CHALLENGER, Record, Summary
 from companion.records.roster import name_key
 from companion.records.runs import ANY_BOARD, NAMED_BOARD, UNMAPPED_SOURCES, PlayerRun, RunKind, any_layout, source_of
@@ -102,7 +103,7 @@ def take_back(store: Games, batch: str) -> int:
 
 def known_runs(store: Games, games: Sequence[IncomingGame]) -> int:
     """How many of these runs the records have already."""
-    return sum(len(game.runs) - len(_missing_runs(store, game)) for game in games)
+    return sum(len(game.runs) - len(_missing_runs(store, game, store.stored(game.id))) for game in games)
 
 
 def add_games(
@@ -111,11 +112,11 @@ def add_games(
     """Store games in one transaction, and give the number of runs that were new."""
     added, player_id = 0, cache(store.roster.enter)
     layouts = {name: layout for layout, name in store.board_names().items()}
-    with store.db:
+    with larger_cache(store.db), store.db:
         for game in games:
-            if runs := _missing_runs(store, game):
+            if runs := _missing_runs(store, game, row := store.stored(game.id)):
                 board = boards[game_named(game.game).board_kind]
-                record = store.load(game.id) if store.stored(game.id) else _empty(game, board)
+                record = store.load(game.id) if row else _empty(game, board)
                 seats = {}
                 for seat, run in enumerate(runs, len(record.summary.setup.players)):
                     kind = RunKind(game.game, _layout(game, run, board, layouts), game.variant, run.category)
@@ -128,9 +129,9 @@ def add_games(
     return added
 
 
-def _missing_runs(store: Games, game: IncomingGame) -> list[IncomingRun]:
+def _missing_runs(store: Games, game: IncomingGame, row: GameRow | None) -> list[IncomingRun]:
     """The runs that the records lack. Only a game that came from one player's export can lack some and not all."""
-    if (row := store.stored(game.id)) is None:
+    if row is None:
         return game.runs
     if row.source != "typed" or game.board is None:
         return []

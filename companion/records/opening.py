@@ -19,6 +19,7 @@ from companion.records.database import (
     draft_path,
     explained,
     is_read_only,
+    larger_cache,
     remove,
     snapshot,
 )
@@ -88,7 +89,7 @@ def connect(path: Path | None, check_up_to: float = CHECKED_AT_START_BYTES) -> s
 
 def _upgrade(db: sqlite3.Connection, path: Path | None) -> None:
     """Bring a new or an older file to this format, wholly or not at all."""
-    with db, ExitStack() as stack:
+    with larger_cache(db), db, ExitStack() as stack:
         db.execute("BEGIN IMMEDIATE")
         if (version := format_of(db)) == FORMAT:  # another program did it while this one waited
             return

@@ -9,7 +9,7 @@ from pathlib import Path
 from companion.records.backups.archives import DATABASES, unpack
 from companion.records.backups.plain_files import place_files
 from companion.records.backups.writing import Say, write_backup
-from companion.records.database import RECORDS, SIMULATED, Damaged, Unusable, back_up, explained
+from companion.records.database import RECORDS, SIMULATED, Damaged, Unusable, back_up, explained, larger_cache
 from companion.records.games import Games
 from companion.records.mending import delete_named
 from companion.records.merging import Union
@@ -68,7 +68,7 @@ def _sound_store(path: Path, say: Say) -> Store:
 def _add(backup: Games, store: Store, deleted_for_real: list[str], say: Say) -> list[str]:
     """Add one file of records, and give the names of its players who stay deleted."""
     assert store.path
-    with explained(store.path), store.db:
+    with explained(store.path), larger_cache(store.db), store.db:
         union = Union(store, backup)
         union.run()
         delete_named(store, deleted_for_real)
