@@ -35,7 +35,7 @@ class WakeLock:
         self._release: threading.Event | None = None
 
     def hold(self, wanted: bool) -> None:
-        """Returns at once. Asking the desktop may take seconds, and wakepy wants one thread from start to end."""
+        """Take or release the lock, on a thread of its own, since asking the desktop may take seconds."""
         if wanted and self._release is None:
             self._release = threading.Event()
             threading.Thread(target=_stay_awake, args=(self._release,), name="wake lock", daemon=True).start()
@@ -64,14 +64,14 @@ def pi_model(root: Path = ROOT) -> str | None:
 
 
 def knows_the_date(root: Path = ROOT) -> bool:
-    """A Pi has no clock battery, so its date is right only once the network has told it."""
+    """Whether the date can be trusted. A Pi has no clock battery, and must hear it from the network."""
     return pi_model(root) is None or (root / "run/systemd/timesync/synchronized").exists()
 
 
 def run(command: Sequence[str], patience_s: float = 120) -> str:
     try:
         done = subprocess.run(
-            command, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=patience_s, check=False
+            command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL, timeout=patience_s
         )
     except subprocess.TimeoutExpired as error:
         raise InputError(f"`{' '.join(command[:4])}` failed: it did not end within {patience_s:g} s") from error
@@ -88,7 +88,7 @@ def power_off() -> None:
 
 
 def tell_systemd(state: str) -> None:
-    """Does nothing unless systemd started this process."""
+    """Report the service's state to systemd, if that started this process."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
             channel.sendto(state.encode(), "\0" + address[1:] if address.startswith("@") else address)

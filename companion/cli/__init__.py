@@ -1,5 +1,6 @@
 """The `pajaggle` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import io
 import logging
 import os
 import sys
@@ -37,6 +38,8 @@ for module in (play, games, results, importing, film, records, event, sensing, m
 def main() -> None:
     # The matrices here are tiny; a pool of BLAS threads only costs start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has only the letters of one language
+        sys.stdout.reconfigure(errors="backslashreplace")
     level = logging.INFO if "JOURNAL_STREAM" in os.environ else logging.WARNING  # systemd's journal gets more detail
     logging.basicConfig(level=level, format="%(message)s")
     try:

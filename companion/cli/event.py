@@ -1,6 +1,8 @@
 """Events: many tables, one leaderboard."""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,6 +48,9 @@ def broker(tables: int, lan: bool, address: str | None, port: int, no_run: bool)
     )
     if no_run:
         click.echo("A broker that is running must be restarted to take this in.")
+    elif os.name == "nt":  # where exec would leave the broker running behind the prompt
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the broker, which saves before it ends
+        sys.exit(subprocess.call(mosquitto, cwd=broker_folder(folder)))
     else:
         sys.stdout.flush()
         os.chdir(broker_folder(folder))

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def print_pairing(port: int, key: str) -> None:
     from companion.web.addresses import pairing_url
 
     url = pairing_url(port, key)
-    segno.make(url).terminal(compact=True)
+    segno.make(url).terminal(compact=sys.stdout.encoding == "utf-8")  # the compact form needs block characters
     click.echo(f"To pair a phone of your own, scan this code or open {url}")
 
 

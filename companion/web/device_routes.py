@@ -9,6 +9,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from companion.web.access import Pairing, same
+from companion.web.addresses import pairing_url
 from companion.web.gate import GATE, give_token, role_of, token_of
 from companion.web.guesses import Guesses
 from companion.web.links import own_port, qr_code
@@ -80,8 +81,6 @@ class DeviceRoutes:
         return response
 
     async def _code(self, request: web.Request) -> web.Response:
-        from companion.web.addresses import pairing_url
-
         return qr_code(pairing_url(own_port(request), self._pairing.key()))
 
     async def _change_key(self, request: web.Request) -> web.Response:

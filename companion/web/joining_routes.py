@@ -10,6 +10,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from companion.web.access import Pairing, new_secret, same
+from companion.web.addresses import home_address
 from companion.web.device_routes import kind_of
 from companion.web.event_routes import PhoneAddress
 from companion.web.event_runner import EventRunner
@@ -61,8 +62,6 @@ class JoiningRoutes:
         ]
 
     async def _code(self, request: web.Request) -> web.Response:
-        from companion.web.addresses import home_address
-
         table = msgspec.convert(dict(request.query), TableCodeQuery, strict=False).table
         self._drop_ended()
         if (code := next((it for it in self._codes if it.table == table), None)) is None:

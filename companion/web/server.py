@@ -99,4 +99,6 @@ async def serve(
         for repeater in repeaters:
             repeater.stop()
         wake_lock.hold(False)
+        on_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second press must not cut the last save short
         companion.service.close()
+        signal.signal(signal.SIGINT, on_ctrl_c)

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from companion.event import places
 from companion.web.access import Pairing, same
+from companion.web.addresses import home_address
 from companion.web.event_runner import EventRunner
 from companion.web.guesses import Guesses
 from companion.web.links import own_port, qr_code
@@ -90,6 +91,4 @@ class SpectatorRoutes:
         return f"/watch/{self._spectators_key()}/tv"
 
     def _origin(self, request: web.Request) -> str:
-        from companion.web.addresses import home_address
-
         return f"http://{home_address() if self._lan else '127.0.0.1'}:{own_port(request)}"

@@ -16,6 +16,7 @@ from hardware.sensing.hall.detector import Detector
 from hardware.simulator.scoring import score
 from hardware.simulator.world import World
 from tests.boards import FULL, ROOT
+from tests.programs import node_package, program
 
 PACKAGE = ROOT / "firmware_bridge"
 
@@ -34,7 +35,8 @@ def test_a_pajiggle_and_a_placement_are_sensed_through_real_micropython_and_the_
     near, far = os.openpty()
     os.set_blocking(near, False)
     now, events = 0, []
-    command = ["node", Path(__file__).with_name("micropython_pico.mjs"), str(near), PACKAGE]
+    node_package("@micropython")
+    command = [program("node"), Path(__file__).with_name("micropython_pico.mjs"), str(near), PACKAGE]
     with (
         closing(PicoLink(os.ttyname(far), FULL.channel_count, lambda: now)) as link,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[near], bufsize=0) as pico,

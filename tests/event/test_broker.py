@@ -2,7 +2,6 @@
 
 import json
 import queue
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,9 +15,13 @@ from paho.mqtt.enums import CallbackAPIVersion
 from companion.event import broker
 from companion.event.membership import load_membership, parse_invitation
 from companion.event.messages import DOWN, PUBLIC, UP
+from tests.programs import program
 from tests.table.test_command_line import playing
 
-pytestmark = pytest.mark.skipif(not shutil.which("mosquitto_passwd"), reason="needs Mosquitto")
+
+@pytest.fixture(autouse=True)
+def mosquitto():
+    program("mosquitto_passwd")
 
 
 def eventually(find, limit_seconds=30):

@@ -1,11 +1,9 @@
-import shutil
-
 import pytest
 from playwright.async_api import async_playwright
 
 from tests.live_camera.home import Home
 from tests.live_camera.owner import Owner
-from tests.page.conftest import QUIET
+from tests.programs import starting_chromium
 
 
 @pytest.fixture
@@ -25,8 +23,8 @@ async def make_home(data_folder, monkeypatch, aiohttp_server):
 async def come_home(make_home):
     errors = []
     async with async_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+        with starting_chromium() as options:
+            browser = await playwright.chromium.launch(**options)
 
         async def come(size=(1280, 720), **options):
             home = await make_home(**options)

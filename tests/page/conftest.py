@@ -1,16 +1,12 @@
-import shutil
-
 import pytest
 from playwright.async_api import async_playwright, expect
 
 from companion.records.store import Store
 from companion.simulation.pajaggle.live import LiveSimulator
 from companion.simulation.triazzle.live import LiveTriazzle
+from tests.programs import starting_chromium
 from tests.sites import site_for
 from tests.table.helpers import restart
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
 
 CATCH_UP = """async ([hostMs, journalMs, game, moves]) => {
     sessionStorage.tableMs = window.tableMs = hostMs;
@@ -84,8 +80,8 @@ class Visitor:
 async def visit(make_rig, aiohttp_server, data_folder):
     errors = []
     async with async_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+        with starting_chromium() as options:
+            browser = await playwright.chromium.launch(**options)
 
         async def open_page(size=(1280, 720), records=None, **options):
             """With a file of `records`, the table is a real one."""

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 from msgspec import Struct, inspect
 
@@ -26,6 +25,7 @@ from companion.web.pairing_codes import CodeAnswer
 from companion.web.replies import STATIC
 from companion.web.spectator_routes import SpectatorsLink
 from hardware.base.triazzle.file import TriazzleFile
+from tests.programs import node_package, program
 
 PATH = STATIC / "shared/messages.d.ts"
 SENT = [state.HelloMessage, state.StateMessage, state.FrameMessage, state.PongMessage, state.Replay, Check, Readings]
@@ -101,8 +101,7 @@ def message_types():
     source = "// Made from the server's own classes by tests/page/message_types.py.\n"
     source += f"declare namespace Server {{{interfaces}\ninterface Commands {{{commands}}}"
     source += f"\ninterface EventCommands {{{event_commands}}}}}"
-    biome = Path(__file__).parents[2] / "node_modules/.bin/biome"
-    command = [biome, "format", f"--stdin-file-path={PATH}"]
+    command = [program("node"), node_package("@biomejs/biome") / "bin/biome", "format", f"--stdin-file-path={PATH}"]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
 
 

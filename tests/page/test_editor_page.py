@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from playwright.async_api import async_playwright, expect
 
 from companion.referee.preparing import usual_setup
 from hardware.base.files import load_board
-from tests.page.conftest import QUIET
+from tests.programs import starting_chromium
 
 
 @contextmanager
@@ -27,8 +26,8 @@ def companion(*options):
 async def phone():
     errors = []
     async with async_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+        with starting_chromium() as options:
+            browser = await playwright.chromium.launch(**options)
         context = await browser.new_context(viewport={"width": 360, "height": 640}, reduced_motion="reduce")
         context.set_default_timeout(15_000)
         context.on("weberror", lambda error: errors.append(error.error.stack))

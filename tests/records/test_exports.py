@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from companion.records.store import Store, records_path
+from tests.programs import node_package, program
 from tests.records.history import keep, time_run
 
 NAMES = ["=1+1", "<b>", "Zoë"]
@@ -44,7 +45,8 @@ def test_json_holds_one_players_runs_and_no_simulated_ones(export):
 @pytest.mark.parametrize("name", NAMES)
 def test_livesplit_reads_the_personal_best_the_best_segments_and_the_history(export, name):
     path = export("lss", "--player", name)
-    found = json.loads(subprocess.check_output(["node", Path(__file__).with_name("read_splits.cjs"), path]))
+    node_package("livesplit-core")
+    found = json.loads(subprocess.check_output([program("node"), Path(__file__).with_name("read_splits.cjs"), path]))
     assert found["category"].endswith(name)
     assert (found["attempts"], found["sumOfBest"]) == ([37.25, 3721, None], 34.25)
     assert found["segments"] == [

@@ -4,13 +4,12 @@ The tests share one computer and run in order. `-s` shows each command, what it 
 """
 
 import json
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.boot.emulated_pi import EmulatedPi
-from tests.page.conftest import QUIET
+from tests.programs import starting_chromium
 from tests.slow.test_memory import BUDGET_MIB
 
 pytestmark = pytest.mark.slow
@@ -36,8 +35,8 @@ def pi(tmp_path_factory):
 @pytest.fixture
 def phone():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        with starting_chromium() as options:
+            browser = playwright.chromium.launch(**options)
         page = browser.new_page(viewport={"width": 360, "height": 640}, has_touch=True, reduced_motion="reduce")
         page.set_default_timeout(PATIENCE_MS)
         yield page

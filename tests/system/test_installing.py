@@ -12,6 +12,7 @@ import pytest
 
 from companion.system import flashing, installer, system_files
 from tests.boards import ROOT
+from tests.programs import program
 from tests.table.test_command_line import playing
 
 
@@ -48,8 +49,8 @@ def test_installing_twice_changes_nothing_more_and_uninstalling_puts_all_back(in
     assert install("--uninstall").out == "" and (data_folder / "pairing.json").exists()
 
 
-@pytest.mark.skipif(not shutil.which("mosquitto_passwd"), reason="needs Mosquitto")
 def test_a_host_starts_its_broker_at_boot_for_as_long_as_it_has_one(install, pajaggle, root, commands_run, data_folder):
+    program("mosquitto_passwd")
     pajaggle("event", "broker", "--no-run")
     install()
     assert f"WorkingDirectory={data_folder}/event/broker" in files_under(root)[installer.BROKER_UNIT]
