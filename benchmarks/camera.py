@@ -23,8 +23,8 @@ from hardware.drivers.video import Video
 from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
 from hardware.sensing.camera.film import events_in
 from hardware.sensing.camera.view_check import check_view
-from hardware.simulator.camera.scoring import score_film
-from hardware.simulator.scoring import Score, total
+from tests.simulator.filming import score_film
+from tests.simulator.scoring import Score, total
 
 PARTS = ("ordinary", "worse", "speed", "hour")
 LONG_FILM_RATE = 5.0  # frames a second, which keeps the hour to a few minutes of work

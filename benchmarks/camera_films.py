@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from hardware.base.pajaggle.builtin import builtin_board
-from hardware.simulator.camera.filming import Filming
-from hardware.simulator.camera.scripts import untidy_run
-from hardware.simulator.camera.studio import SKINS, Studio
+from hardware.simulator.camera.studio import Studio
+from tests.simulator.filming import SKINS, Filming
+from tests.simulator.scripts import untidy_run
 
 BOARD = builtin_board()
 RED, GREEN, BLUE, YELLOW = (205, 45, 50), (50, 165, 85), (50, 100, 200), (240, 205, 50)

@@ -9,8 +9,8 @@ import click
 from hardware.base.board import Board
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.kit.magnet_plan import plan_board
-from hardware.simulator.scoring import total
 from tests.kit.played import played, resized
+from tests.simulator.scoring import total
 
 PIECES = ((3.4, 1.0), (3.0, 1.0), (2.9, 1.0), (2.5, 1.0), (3.0, 0.85), (2.9, 0.85), (2.5, 0.85))  # thickness, size
 

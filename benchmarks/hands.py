@@ -12,19 +12,19 @@ from hardware.base.events import SlotEvent
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
-from hardware.simulator.motion import ROUGH, TIDY, Roughness
-from hardware.simulator.scenes import scans_of, script_clutter, script_game
-from hardware.simulator.scoring import Score, score, total
+from hardware.simulator.scenes import scans_of, script_game
 from hardware.simulator.world import World
+from tests.simulator.mishaps import RoughGame, script_clutter
+from tests.simulator.scoring import Score, score, total
 
 
-def play(seed: int, hands: Roughness, step_ms: float) -> tuple[Score, float, list[float]]:
+def play(seed: int, rough: bool, step_ms: float) -> tuple[Score, float, list[float]]:
     """The score, the detector's share of a core, and its time from each deciding scan to the event."""
     world = World(builtin_board(), seed)
     detector = Detector(world.board, calibrate(world.board, world.still_scans(False), world.still_scans(True)))
     world.put_back(-1000)
-    end_ms = script_game(world, rough=hands)
-    if hands != TIDY:
+    end_ms = RoughGame(world).play() if rough else script_game(world)
+    if rough:
         script_clutter(world, 1000, end_ms)
     scans = list(scans_of(world, 0, end_ms, step_ms))
     events: list[SlotEvent] = []
@@ -49,8 +49,8 @@ def play(seed: int, hands: Roughness, step_ms: float) -> tuple[Score, float, lis
 def main(games: int, first_seed: int, scans_a_second: int) -> None:
     delays = "Placed, ms | Pajiggle, ms | Timestamp, ms"
     print(f"| Hands | Events | Errors | False Pajiggles | {delays} | Core | Deciding, ms |\n" + "|---" * 9 + "|")
-    for name, hands in (("Tidy", TIDY), ("Rough", ROUGH)):
-        played = [play(first_seed + game, hands, 1000 / scans_a_second) for game in range(games)]
+    for name, rough in (("Tidy", False), ("Rough", True)):
+        played = [play(first_seed + game, rough, 1000 / scans_a_second) for game in range(games)]
         scores, shares, deciding_ms = zip(*played, strict=True)
         all_ = total(scores)
         false_alarms = sum(event.event == "pajiggle" for event in all_.spurious)

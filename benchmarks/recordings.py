@@ -16,7 +16,7 @@ from hardware.base.recording import read_scans, read_still
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.playback import through_firmware
-from hardware.simulator.scoring import Score, read_truth, score, total
+from tests.simulator.scoring import Score, read_truth, score, total
 
 
 @click.command(help=__doc__)

@@ -5,7 +5,7 @@ import click
 from benchmarks.tolerances import play
 from hardware.base.errors import InputError
 from hardware.simulator.build import Errors
-from hardware.simulator.scoring import total
+from tests.simulator.scoring import total
 
 BUILT_FOR_MV_PER_MT = 60.0  # the DRV5055A1 at 3.3 V
 # Millivolts for each millitesla at 3.3 V, and noise as a multiple of the nominal.

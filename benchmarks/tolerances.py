@@ -12,8 +12,8 @@ from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.build import Errors
 from hardware.simulator.scenes import scans_of, script_game
-from hardware.simulator.scoring import Score, score, total
 from hardware.simulator.world import World
+from tests.simulator.scoring import Score, score, total
 
 LABELS = {
     "noise_codes": "Sensor noise, codes",

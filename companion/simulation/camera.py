@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from companion.games.core.setup import COLOURS
+from hardware.simulator.camera.camera import SimulatedWebcam
 from hardware.simulator.camera.studio import Studio
-from hardware.simulator.camera.webcam import SimulatedWebcam
 from hardware.simulator.world import World
 
 # A pale board, so that a set in each player's colour stands out on it.

@@ -31,7 +31,7 @@ from hardware.simulator.reeds import SimulatedReeds
 from hardware.simulator.world import World
 
 if TYPE_CHECKING:
-    from hardware.simulator.camera.webcam import SimulatedWebcam
+    from hardware.simulator.camera.camera import SimulatedWebcam
 
 PRESS_MS = 80.0
 IDLE_STRIDE = 10

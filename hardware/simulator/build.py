@@ -1,3 +1,5 @@
+"""The magnets and sensors of one imperfect tray, and the codes that its ADC gives."""
+
 from typing import NamedTuple
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""A simulated Pi's buses and pins, with the LEDs and the display that listen on them."""
+
 from collections.abc import Callable, Set
 from functools import cached_property
 from types import SimpleNamespace
@@ -116,8 +118,3 @@ class SimulatedBuses:
     def set_button(self, name: ButtonName, down: bool) -> None:
         pin = self.pin_factory.pin(PINS[name])
         pin.drive_low() if down else pin.drive_high()
-
-    @property
-    def buzzer_hertz(self) -> float:
-        pin = self.pin_factory.pin(pins.BUZZER)
-        return float(pin.frequency or 0) if pin.state else 0.0

@@ -32,7 +32,7 @@ class Roughness(NamedTuple):
     flexing: float = 0.0
 
 
-TIDY, ROUGH = Roughness(), Roughness(0.5, 0.5, 0.8)
+TIDY = Roughness()
 
 
 class Path:

@@ -1,3 +1,5 @@
+"""A simulated reed tray."""
+
 from hardware.base.errors import InputError
 from hardware.drivers.reed_matrix import SWITCHES
 from hardware.simulator.world import World

@@ -1,3 +1,5 @@
+"""The simulated Pajaggle board, and what hands can do to it and its pieces."""
+
 from cmath import rect
 from dataclasses import dataclass
 from math import dist, hypot
@@ -13,7 +15,7 @@ from hardware.simulator.build import Build, Errors
 from hardware.simulator.motion import Manner, Path
 
 MAX_WEDGED_MM = 0.7  # a wrong piece often jams above the floor
-LIFT_MS, KNOCK_MS = 300.0, 30.0
+LIFT_MS = 300.0
 FLEX_REACH_MM = 60.0
 STILL_SCANS = 120
 LONG_AGO_MS = -1e9
@@ -72,7 +74,7 @@ class World:
             body.lean = rect(1 / edge_mm, rng.uniform(0, 2 * np.pi))
         if manner.flex_mm:
             self._presses.append(motion.press(path.end_ms, at, manner.flex_mm))
-        self._add(body)
+        self.add(body)
         kind: EventKind = "placed" if right else "pajiggle"
         # A wrong piece is a Pajiggle at some moment between its first edge going in and its lying flat.
         from_ms = on_rim_ms if manner.tilted_ms and not right else path.end_ms
@@ -84,25 +86,8 @@ class World:
         rim_mm = self.board.piece_thickness_mm
         path = motion.onto_rim(t_ms, self._place_of(slot), rim_mm, manner or Manner(twist_ms=400), self.rng)
         motion.take_away(path, rim_mm, self.rng)
-        self._add(Body(piece_id, face, path, leaves_ms=path.end_ms))
+        self.add(Body(piece_id, face, path, leaves_ms=path.end_ms))
         return path.end_ms
-
-    def hold(self, t_ms: float, piece_id: str, at: Point, height_mm: float, duration_ms: float) -> None:
-        """A piece stays a while over the board, in a hand or lying on its face."""
-        pose = np.array([*at, height_mm, self.rng.uniform(0, 7)])
-        path = Path(t_ms, pose + np.array([0, 0, motion.OUT_OF_REACH_MM, 0]))
-        path.then(300, pose)
-        path.then(duration_ms, pose)
-        motion.take_away(path, 0, self.rng)
-        self._add(Body(piece_id, "up" if self.rng.random() < 0.5 else "down", path, leaves_ms=path.end_ms))
-
-    def cling(self, piece_id: str, carrier: Body) -> Body:
-        """A second piece rides on top of one that is on its way in."""
-        above = np.array([0, 0, self.board.piece_thickness_mm, 0])
-        path = Path(0, above)
-        path.times, path.poses = list(carrier.path.times), [pose + above for pose in carrier.path.poses]
-        self._add(Body(piece_id, carrier.face, path))
-        return self.bodies[-1]
 
     def poke(self, t_ms: float, slot: str) -> float:
         """Poke a piece out; gives the time when it is gone."""
@@ -113,12 +98,6 @@ class World:
         self.truth.append(SlotEvent(out_ms, out_ms, "removed", slot))
         return self.take(t_ms, body)
 
-    def poke_from_below(self, t_ms: float, slot: str) -> float:
-        """Lift the board, poke a piece out and dock the board again; gives the time when it is back."""
-        back_ms = self.put_back(self.poke(self.lift(t_ms) + 300, slot) + 300)
-        self.truth[-1] = SlotEvent(t_ms, back_ms, "removed", slot)
-        return back_ms
-
     def take(self, t_ms: float, body: Body) -> float:
         self._unrest(body)
         body.path.then(max(t_ms - body.path.end_ms, 0), body.path.poses[-1])
@@ -127,18 +106,13 @@ class World:
         return body.path.end_ms
 
     def lift(self, t_ms: float) -> float:
-        return self._move_board(t_ms, np.array([0, 0, 2 * motion.OUT_OF_REACH_MM, 0]))
+        return self.move_board(t_ms, np.array([0, 0, 2 * motion.OUT_OF_REACH_MM, 0]))
 
-    def put_back(self, t_ms: float, slip_mm: Point | None = None) -> float:
+    def put_back(self, t_ms: float) -> float:
         """Dock the board again, off its calibrated place by the build's slip in some direction."""
         direction = self.rng.uniform(0, 2 * np.pi)
-        slip = slip_mm or self.build.errors.slip_mm * np.array([np.cos(direction), np.sin(direction)])
-        return self._move_board(t_ms, np.array([*slip, 0, 0]))
-
-    def knock(self, t_ms: float, reach_mm: float = 0.7) -> float:
-        """The board jumps to another place in its dock."""
-        slip = rect(reach_mm * self.rng.random() ** 0.5, self.rng.uniform(0, 2 * np.pi))
-        return self._move_board(t_ms, np.array([slip.real, slip.imag, 0, 0]), KNOCK_MS)
+        slip = self.build.errors.slip_mm * np.array([np.cos(direction), np.sin(direction)])
+        return self.move_board(t_ms, np.array([*slip, 0, 0]))
 
     def dump(self, t_ms: float) -> float:
         """Lift the board, tip every piece out and put it back."""
@@ -179,14 +153,14 @@ class World:
             field += self.build.field(piece.id, True, pose)
         return np.array([self.build.codes(field) for _ in range(STILL_SCANS)])
 
-    def _add(self, body: Body) -> None:
+    def add(self, body: Body) -> None:
         body.piece_set = self.piece_set
         self.bodies.append(body)
 
     def _place_of(self, slot: str) -> Point:
         return self.board.socket[self.board.piece[slot].socket].at
 
-    def _move_board(self, t_ms: float, pose: Floats, duration_ms: float = LIFT_MS) -> float:
+    def move_board(self, t_ms: float, pose: Floats, duration_ms: float = LIFT_MS) -> float:
         path = self._board_path
         path.then(max(t_ms - path.end_ms, 0), path.poses[-1])
         path.then(duration_ms, pose)

@@ -13,10 +13,10 @@ from firmware_bridge.link import PicoLink
 from firmware_bridge.pico import wire, wiring
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
-from hardware.simulator.scoring import score
 from hardware.simulator.world import World
 from tests.boards import FULL, ROOT
 from tests.programs import node_package, program
+from tests.simulator.scoring import score
 
 PACKAGE = ROOT / "firmware_bridge"
 

@@ -10,12 +10,11 @@ from hardware.base.errors import InputError
 from hardware.sensing.camera.detector import CameraDetector
 from hardware.sensing.camera.film import events_in
 from hardware.simulator.camera.camera import SimulatedCamera
-from hardware.simulator.camera.filming import Filming, still
-from hardware.simulator.camera.scoring import score_film
-from hardware.simulator.camera.scripts import Deed
-from hardware.simulator.camera.studio import SETS, SKINS, Studio
+from hardware.simulator.camera.studio import SETS, Studio
 from hardware.simulator.world import World
 from tests.boards import SMALL
+from tests.simulator.filming import SKINS, Filming, score_film, still
+from tests.simulator.scripts import Deed
 
 STUDIO = Studio(size=(400, 540), quarter_turns=0, frames_per_second=10, fill=0.92)
 SLOT, LOOK_ALIKE = "F6", "D1"

@@ -10,8 +10,8 @@ import pytest
 from hardware.base.events import SlotEvent
 from hardware.base.files import load_board
 from hardware.sensing.camera.search import find_board
-from hardware.simulator.camera.scoring import score_film
 from tests.boards import DATA
+from tests.simulator.filming import score_film
 
 BOARD_FILE = DATA / "rig-d" / "board.json"
 VIDEO = DATA / "videos" / "kitchen-three-sets.mp4"

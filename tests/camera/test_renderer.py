@@ -8,13 +8,12 @@ import pytest
 from msgspec.structs import replace
 
 from hardware.base.pajaggle.builtin import builtin_board
-from hardware.simulator.camera.camera import SimulatedCamera
-from hardware.simulator.camera.filming import Filming, still
+from hardware.simulator.camera.camera import SimulatedCamera, SimulatedWebcam
 from hardware.simulator.camera.lens import corners_of
-from hardware.simulator.camera.scripts import Deed, untidy_run
 from hardware.simulator.camera.studio import Studio
-from hardware.simulator.camera.webcam import SimulatedWebcam
 from hardware.simulator.world import World
+from tests.simulator.filming import Filming, corners_in, frames_of, still
+from tests.simulator.scripts import Deed, untidy_run
 
 BOARD = builtin_board()
 SMALL = Studio(size=(400, 300), clouds=0, glare=0, noise=0)
@@ -22,7 +21,7 @@ SMALL = Studio(size=(400, 300), clouds=0, glare=0, noise=0)
 
 def colour_in(camera, picture, socket):
     """Beside the poke hole, as red, green and blue."""
-    warp = cv2.getPerspectiveTransform(np.float32(corners_of(BOARD)), np.float32(camera.corners()))
+    warp = cv2.getPerspectiveTransform(np.float32(corners_of(BOARD)), np.float32(corners_in(camera)))
     x, y = cv2.perspectiveTransform(np.float32([[BOARD.socket[socket].at]]) + 3, warp)[0, 0].round().astype(int)
     return picture[y, x, ::-1].astype(float)
 
@@ -55,7 +54,7 @@ def test_a_board_that_is_tipped_out_looks_empty_again():
     world = World(BOARD, 0)
     world.seat(-5000, "B2", "B2")
     camera = SimulatedCamera(world, SMALL)
-    *_, (picture, _) = camera.frames(world.dump(100) + 600)
+    *_, (picture, _) = frames_of(camera, world.dump(100) + 600)
     assert colour_in(camera, picture, "B2") == pytest.approx(SMALL.board, abs=35)
 
 
@@ -71,10 +70,7 @@ def test_an_untidy_run_has_every_kind_of_slip_and_ends_solved():
     assert last == dict.fromkeys(BOARD.piece, "placed")
 
 
-def test_the_webcam_gives_each_frame_once_and_fails_when_unplugged():
+def test_the_webcam_gives_each_frame_once():
     times = iter([0, 30, 70])
     webcam = SimulatedWebcam(World(BOARD, 0), lambda: next(times), SMALL)
     assert [webcam.read() is not None for _ in range(3)] == [True, False, True]
-    webcam.plugged = False
-    with pytest.raises(OSError, match="unplugged"):
-        webcam.read()

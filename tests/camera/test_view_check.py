@@ -7,6 +7,7 @@ from hardware.simulator.camera.camera import SimulatedCamera
 from hardware.simulator.camera.studio import Studio
 from hardware.simulator.world import World
 from tests.boards import SMALL
+from tests.simulator.filming import corners_in
 
 GOOD = Studio(size=(480, 640), quarter_turns=0)
 
@@ -33,4 +34,4 @@ def test_each_fault_is_named(change, faults):
     world = World(SMALL, 0)
     world.seat(-5000, "D2", "D2")
     camera = SimulatedCamera(world, GOOD._replace(**change))
-    assert [it.code for it in check_view(camera.picture(0), SMALL, camera.corners())] == faults
+    assert [it.code for it in check_view(camera.picture(0), SMALL, corners_in(camera))] == faults

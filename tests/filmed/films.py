@@ -2,11 +2,11 @@
 
 import pytest
 
-from hardware.simulator.camera.filming import Filming
-from hardware.simulator.camera.scripts import Deed, solving_order
 from hardware.simulator.camera.shapes import dropping_in
 from hardware.simulator.camera.studio import Studio
 from tests.boards import SMALL
+from tests.simulator.filming import Filming
+from tests.simulator.scripts import Deed, solving_order
 
 UPRIGHT = Studio(size=(540, 720), quarter_turns=0, frames_per_second=10, fill=0.92)
 SLOT, WRONG = next((slot, wrong) for slot in SMALL.piece for wrong in dropping_in(SMALL, slot))

@@ -2,8 +2,8 @@
 
 from companion.filmed.footage import Footage
 from hardware.base.events import SlotEvent
-from hardware.simulator.camera.scripts import solving_order
 from tests.boards import SMALL
+from tests.simulator.scripts import solving_order
 
 ORDER = solving_order(SMALL)
 END_MS = 4000 + 1000 * (len(ORDER) - 1)

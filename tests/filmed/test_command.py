@@ -5,10 +5,11 @@ import json
 import pytest
 
 from hardware.base.files import write_board
-from hardware.simulator.camera.filming import Filming
 from tests.boards import SMALL
 from tests.filmed.films import RUN, UPRIGHT, write_film
 from tests.mapping.boards import random_board
+from tests.simulator.filming import Filming
+from tests.simulator.mishaps import knock
 
 
 @pytest.fixture
@@ -50,6 +51,6 @@ def test_a_film_that_begins_late_or_ends_early_is_refused(time_film, tmp_path):
 @pytest.mark.slow
 def test_a_cloud_and_a_knock_do_not_start_the_clock(time_film, tmp_path):
     filming = Filming(SMALL, RUN, UPRIGHT, start_ms=13_000)
-    filming.camera.world.knock(4000, 4)
+    knock(filming.camera.world, 4000, 4)
     filming.write(tmp_path / "wait.mp4")
     assert json.loads(time_film(tmp_path / "wait.mp4", "--json").out)["start_ms"] == pytest.approx(12_750, abs=200)

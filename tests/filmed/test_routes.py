@@ -13,8 +13,8 @@ from companion.web.access import Pairing
 from companion.web.film_routes import PART_BYTES
 from hardware.base import extras
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES
-from hardware.simulator.camera.scripts import EMPTY_MS
 from tests.boards import SMALL
+from tests.simulator.scripts import EMPTY_MS
 from tests.sites import site_for
 
 

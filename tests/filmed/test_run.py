@@ -13,9 +13,9 @@ from companion.records.mending import RunChange
 from companion.records.run_lists import Selection, list_runs
 from companion.records.store import Store, records_path
 from hardware.base.errors import InputError
-from hardware.simulator.camera.scripts import solving_order
 from tests.boards import SMALL
 from tests.filmed.footage import END_MS, ORDER, event, footage
+from tests.simulator.scripts import solving_order
 from tests.table.helpers import begin, restart, seat
 
 SINGLE = next(slot for slot in ORDER[5:] if SMALL.piece[slot].role == "single")

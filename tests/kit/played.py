@@ -7,8 +7,8 @@ from hardware.kit.pieces import pocket_heights
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.scenes import scans_of, script_game
-from hardware.simulator.scoring import score
 from hardware.simulator.world import World
+from tests.simulator.scoring import score
 
 
 def resized(board, share=1.0, thickness=3.0):

@@ -18,11 +18,11 @@ from hardware.kit.pieces import blanks_for
 from hardware.kit.reed_plan import plan_reeds
 from hardware.kit.triazzle.blanks import frog_blanks
 from hardware.kit.triazzle.plan import plan_triazzle
-from hardware.simulator.scoring import total
 from hardware.vision.mapping.calipers import with_calipers
 from tests.boards import FULL, SMALL
 from tests.kit.kits import cut_in_dxf, planned, round_outline, row_of
 from tests.kit.played import played, resized
+from tests.simulator.scoring import total
 
 DISC_ERROR, EDGE_ERROR, LEAST_COVER = 0.1, 0.05, 0.545  # stated here, so that the build cannot loosen them
 slow = pytest.mark.slow

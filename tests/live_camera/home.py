@@ -15,8 +15,8 @@ from companion.service.timeline import Clocks
 from companion.web.access import Pairing
 from companion.web.app import Site
 from hardware.drivers import camera as driver
+from hardware.simulator.camera.camera import SimulatedWebcam
 from hardware.simulator.camera.studio import Studio
-from hardware.simulator.camera.webcam import SimulatedWebcam
 from hardware.simulator.world import World
 from tests.boards import FULL
 

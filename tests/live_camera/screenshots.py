@@ -1,8 +1,8 @@
 """Takes the camera guide's screenshots. Run it with: pytest tests/live_camera/screenshots.py"""
 
-from hardware.simulator.camera.scripts import taking_turns
 from hardware.simulator.camera.studio import Studio
 from tests.boards import FULL, ROOT
+from tests.simulator.scripts import taking_turns
 
 
 async def shoot(page, name):

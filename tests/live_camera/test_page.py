@@ -9,10 +9,10 @@ from companion.games.core.moves import Move
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
 from hardware.base import extras
-from hardware.simulator.camera.filming import Filming
-from hardware.simulator.camera.scripts import taking_turns
 from hardware.simulator.camera.studio import Studio
 from tests.boards import FULL
+from tests.simulator.filming import Filming, corners_in
+from tests.simulator.scripts import taking_turns
 
 CANVAS_COLOURS = """(canvas) => new Set(new Uint32Array(
     canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
@@ -65,7 +65,7 @@ async def test_a_camera_is_set_up_from_a_video_and_triad_is_played_in_three_colo
 @pytest.mark.slow
 async def test_corners_move_by_mouse_finger_and_keys_and_come_to_rest_on_the_board(come_home):
     owner = await come_home()
-    page, true = owner.page, owner.home.webcam.camera.corners()
+    page, true = owner.page, corners_in(owner.home.webcam.camera)
     await owner.sets_up("Kitchen")
     await owner.waits_for("#marks.found")
     assert abs(await owner.handles() - true).max() < 4

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from unittest.mock import Mock
 
 import pytest
 
@@ -23,11 +24,11 @@ def seat(rig, piece, slot=None):
 def test_a_pulled_cable_is_named_and_marked_and_what_was_played_meanwhile_counts(make_camera_rig):
     rig = make_camera_rig()
     begin(rig, "free-play")
-    rig.webcam.plugged = False
+    rig.webcam.read = Mock(side_effect=OSError("unplugged"))
     seat(rig, "D2")
     assert "The camera is not connected" in notices(rig) and rig.service.camera.sight is None
     assert [it.name for it in table_checks(rig.service) if not it.ok] == ["Camera"]
-    rig.webcam.plugged = True
+    del rig.webcam.read
     assert rig.run_until(lambda: rig.service.view.seated == 1, 4000)
     assert "interrupted" in rig.service.view.result.marks and notices(rig) == ""
 

@@ -17,7 +17,7 @@ from companion.web.access import Pairing
 from companion.web.replies import STATIC
 from hardware.base import extras
 from hardware.base.errors import InputError
-from hardware.simulator.camera.webcam import SimulatedWebcam
+from hardware.simulator.camera.camera import SimulatedWebcam
 from hardware.simulator.world import World
 from tests.event import hall
 from tests.live_camera.home import THRIFTY, WEBCAM

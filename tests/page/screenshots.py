@@ -10,12 +10,12 @@ from PIL import Image
 from companion.games.core.moves import Spot
 from companion.games.core.setup import players_named
 from companion.service.commands import Choose
-from hardware.simulator.camera.scripts import untidy_run
 from hardware.simulator.camera.studio import Studio
 from tests.boards import FULL, ROOT
 from tests.filmed.films import write_film
 from tests.page.test_film_page import film_page
 from tests.page.test_stopwatch_page import PHONE, run_for
+from tests.simulator.scripts import untidy_run
 from tests.table.helpers import pointer
 from tests.triazzle.positions import STAR
 

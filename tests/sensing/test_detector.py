@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.sensing.hall.templates import templates_for
-from hardware.simulator.motion import ROUGH, Manner
-from hardware.simulator.scenes import scans_of, script_clutter, script_game
-from hardware.simulator.scoring import score
+from hardware.simulator.motion import Manner
+from hardware.simulator.scenes import scans_of, script_game
 from hardware.simulator.world import World
 from tests.boards import FULL
+from tests.simulator.mishaps import RoughGame, cling, knock, poke_from_below, script_clutter
+from tests.simulator.scoring import score
 
 
 class Tray:
@@ -58,7 +59,7 @@ def test_an_untidy_game_is_followed_without_error_and_in_time(seed):
 
 def test_a_rough_game_is_followed_without_error():
     tray = Tray(21, step_ms=10)
-    end_ms = script_game(tray.world, rough=ROUGH)
+    end_ms = RoughGame(tray.world).play()
     script_clutter(tray.world, 1000, end_ms)
     tray.wait(end_ms)
     result = score(tray.world.truth, tray.events)
@@ -105,7 +106,7 @@ def test_knocks_report_nothing_and_hold_up_no_piece():
     tray.fill(slot for slot in list(FULL.piece)[:40] if slot[-1] != "i")
     tray.wait()
     for slot in ("A2i", "B5i", "H1"):
-        tray.world.knock(tray.seat(slot, manner=Manner(twist_ms=400)).seated_ms - 150)
+        knock(tray.world, tray.seat(slot, manner=Manner(twist_ms=400)).seated_ms - 150)
         assert tray.wait() == [("placed", slot)]
     tray.world.poke(tray.now, "A2i")
     assert tray.wait() == [("removed", "A2i")]
@@ -174,7 +175,7 @@ def test_a_standing_start_finds_every_piece_and_pajiggle():
     tray.fill(slot for slot in FULL.piece if slot not in ("D1", "E4", "A2r", "A2i", "H2r", "H2i", "B5i", "G3i"))
     for piece, slot in (("D1", "E4"), ("A2r", "H2r"), ("G3i", "B5i")):
         tray.world.seat(-2000, piece, slot)
-    tray.world.put_back(-2000, (0.6, -0.5))
+    tray.world.move_board(-2000, np.array([0.6, -0.5, 0, 0]))
     tray.wait(400)
     assert {(event.slot, event.event, event.face) for event in tray.events} == {
         (event.slot, event.event, event.face) for event in tray.world.truth
@@ -190,7 +191,7 @@ def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_dif
     tray.world.lift(tray.now)
     tray.world.poke(tray.now + 500, "H1")
     assert tray.wait(3000) == ["lifted"]
-    tray.world.put_back(tray.now, slip_mm)
+    tray.world.move_board(tray.now, np.array([*slip_mm, 0, 0]))
     assert tray.wait() == ["docked", ("removed", "H1")]
     tray.seat("H1")
     assert tray.wait() == [("placed", "H1")]
@@ -199,7 +200,7 @@ def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_dif
 def test_a_board_with_only_two_pieces_can_be_lifted_to_poke_one_out(tray):
     tray.seat("A1"), tray.seat("D1", "E4")
     tray.wait()
-    tray.world.poke_from_below(tray.now, "E4")
+    poke_from_below(tray.world, tray.now, "E4")
     assert tray.wait(3000) == ["lifted", "docked", ("removed", "E4")]
 
 
@@ -240,7 +241,7 @@ def test_after_an_interruption_only_what_changed_is_reported(tray):
 )
 def test_two_pieces_stuck_together_count_only_once_they_are_parted(tray, slot, top, first, then):
     """A weak pair reads like one stronger piece, until the top one leaves."""
-    body = tray.world.cling(top, tray.seat(slot))
+    body = cling(tray.world, top, tray.seat(slot))
     assert tray.wait() == [(first, slot)]
     tray.world.take(tray.now, body)
     assert tray.wait() == [(kind, slot) for kind in ("unstuck", *then, "placed")]

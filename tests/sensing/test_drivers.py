@@ -19,6 +19,7 @@ from hardware.drivers.timer_display import TimerDisplay
 from hardware.sensing.reed.detector import STEADY_MS, Debouncer
 from hardware.simulator.buses import LedBus, SimulatedBuses
 from tests.boards import FULL
+from tests.simulator.buzzer import buzzer_hertz
 
 PIXELS = st.lists(st.tuples(*[st.integers(0, 255)] * 3), min_size=1, max_size=90)
 
@@ -105,9 +106,9 @@ def test_the_buzzer_sounds_and_stops():
     buses = SimulatedBuses()
     buzzer = Buzzer(buses.pin_factory)
     buzzer.show(2093)
-    assert buses.buzzer_hertz == 2093
+    assert buzzer_hertz(buses) == 2093
     buzzer.show(0)
-    assert buses.buzzer_hertz == 0
+    assert buzzer_hertz(buses) == 0
 
 
 def test_the_reed_matrix_reads_three_corners_of_a_square_without_a_ghost():

@@ -12,8 +12,8 @@ from hardware.base.events import SlotEvent
 from hardware.base.recording import read_still
 from hardware.simulator.pico import SimulatedPico
 from hardware.simulator.ports import PtyEnd
-from hardware.simulator.scoring import read_truth, score
 from tests.boards import DATA
+from tests.simulator.scoring import read_truth, score
 
 
 def events_in(text):

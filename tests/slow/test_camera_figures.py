@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.camera import LONG_FILM_RATE, measure, time_replay
 from benchmarks.camera_films import ROOMS, film_of, repeated
-from hardware.simulator.scoring import total
+from tests.simulator.scoring import total
 
 pytestmark = pytest.mark.slow
 

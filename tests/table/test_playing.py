@@ -1,5 +1,6 @@
 """From magnets to LEDs, digits and buzzer, with real firmware, serial ports and drivers between."""
 
+import numpy as np
 import pytest
 
 from companion.base.settings import LedSettings
@@ -12,6 +13,8 @@ from companion.simulation.run import simulate
 from hardware.drivers.led_layouts import frame_leds
 from hardware.drivers.leds import milliamps
 from tests.boards import FULL, PAJAGGLE_GAMES, SMALL
+from tests.simulator.buzzer import buzzer_hertz
+from tests.simulator.mishaps import cling
 from tests.table.helpers import begin, choose, frame, notices, pointer, poke, press, seat
 
 
@@ -22,7 +25,7 @@ def test_a_game_of_time_by_buttons_alone_from_3_2_1_to_a_saved_score_and_again(m
     for _ in range(700):
         rig.run_for(5)
         shown += [rig.buses.display.text] * (shown[-1:] != [rig.buses.display.text])
-        tones.add(rig.buses.buzzer_hertz)
+        tones.add(buzzer_hertz(rig.buses))
     assert shown[:5] == ["3", "2", "1", "Go", "0.4"] and tones == {0, 880, 1760}
     seat(rig, "D1", "E4")
     assert rig.run_until(lambda: pointer(rig, "E4")[0] > 100 > 5 * pointer(rig, "E4")[1], 400)
@@ -128,7 +131,7 @@ def test_the_clock_runs_on_while_the_board_is_lifted_to_poke_a_piece_out(make_ri
     world.poke(world.lift(rig.now_ms), "E4")
     rig.run_for(2000)
     assert "out of its dock" in notices(rig) and rig.service.view.clock.rate == 1
-    world.put_back(rig.now_ms, (0.7, 0.7))
+    world.move_board(rig.now_ms, np.array([0.7, 0.7, 0, 0]))
     rig.run_for(1000)
     result = rig.service.view.result
     assert (result.pieces, result.pajiggles, rig.service.view.instruction, notices(rig)) == (4, 1, "", "")
@@ -138,7 +141,7 @@ def test_a_pajiggle_that_was_two_pieces_stuck_together_is_taken_back(make_rig):
     rig = make_rig()
     begin(rig)
     world = rig.worlds[0]
-    top = world.cling("E4", world.seat(rig.now_ms, "D2", "D2"))
+    top = cling(world, "E4", world.seat(rig.now_ms, "D2", "D2"))
     rig.run_for(1000)
     assert rig.service.view.result.pieces == 0
     world.take(rig.now_ms, top)

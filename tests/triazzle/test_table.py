@@ -14,7 +14,7 @@ from companion.service.commands import Choose, Shift
 from companion.simulation.triazzle.rig import TriazzlePlayers
 from hardware.base.events import UNSURE_HEIGHT
 from hardware.base.lights import AMBER, BLUE, GREEN, WHITE
-from hardware.simulator.triazzle.world import FrogPiece
+from hardware.simulator.triazzle import FrogPiece
 from tests.table.helpers import choose, pointer, press, restart
 from tests.triazzle.positions import BESIDE, FAR, GEOMETRY, MATCHING, PLAIN, STAR, TRAIL, WITH_TWIN, Race, stacks_of
 

@@ -19,7 +19,7 @@ from hardware.base.triazzle.file import Frogs
 from hardware.drivers.led_layouts import OFF, Pixel
 from hardware.simulator.pico import SimulatedPico
 from hardware.simulator.ports import DeviceEnd
-from hardware.simulator.triazzle.world import FrogPiece, TriazzleWorld
+from hardware.simulator.triazzle import FrogPiece, TriazzleWorld
 
 NOTICE_MS = 330  # for the companion to have seen a piece lie still
 HOP_SEEKING_MOVES = 1000  # on some boards no hop is possible

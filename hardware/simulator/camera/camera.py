@@ -1,17 +1,16 @@
-"""Puts the layers together: table, board, moving pieces, arms, light."""
+"""The simulated camera. It puts the layers of a picture together: table, board, moving pieces, arms, light."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 
 from hardware.base.magnets import Floats
-from hardware.simulator.camera.arms import LIMBS, Arms
+from hardware.simulator.camera.arms import LIMBS, Arms, Limb
 from hardware.simulator.camera.board_face import CIRCLE, BoardFace
 from hardware.simulator.camera.lens import Lens, corners_of, turned
 from hardware.simulator.camera.light import COARSE, Lighting
-from hardware.simulator.camera.shapes import best_fit, edges_of, reach_of
+from hardware.simulator.camera.shapes import best_fit, edges_of
 from hardware.simulator.camera.studio import Bitmap, Shade, Studio, bgr
 from hardware.simulator.world import Body, World
 
@@ -39,22 +38,10 @@ class SimulatedCamera:
         self._hands: object = None  # as `_scene` shows them
         self._board_mask = np.zeros(self._table.shape[:2], np.float32)
         self._last_ms: float | None = None
-        self._covers: list[Floats] = []  # the outlines of all that is above the board
 
     @property
     def pixels_per_mm(self) -> float:
         return self._lens.pixels_per_mm()
-
-    def corners(self, t_ms: float = 0.0) -> Floats:
-        """Where the board's corners are in the picture, clockwise from its north-west."""
-        return self._on_board(corners_of(self.world.board), self.world.board_pose(t_ms))
-
-    def frames(self, until_ms: float = float("inf")) -> Iterator[tuple[Bitmap, float]]:
-        """Each frame's picture and time, from time 0."""
-        for number in count():
-            if (t_ms := 1000 * number / self.studio.frames_per_second) >= until_ms:
-                return
-            yield self.picture(t_ms), t_ms
 
     def picture(self, t_ms: float) -> Bitmap:
         elapsed_ms, self._last_ms = 0.0 if self._last_ms is None else max(t_ms - self._last_ms, 0), t_ms
@@ -73,14 +60,6 @@ class SimulatedCamera:
             self._scene, self._hands = self._with_hands(moving, t_ms), hands
         return self._lighting.exposed(self._scene, t_ms, elapsed_ms)
 
-    def shows(self, socket_id: str) -> bool:
-        """Whether the last picture had the whole socket in view, with the board on the table."""
-        board = self.world.board
-        x, y = self._on_board(np.array([board.socket[socket_id].at]), self._pose)[0]
-        reach = reach_of(board.pieces_in[socket_id][0]) * self.pixels_per_mm
-        clear = (cv2.pointPolygonTest(it.astype(np.float32), (x, y), True) < -reach for it in self._covers)
-        return bool(self._pose[2] <= LIFTED_ABOVE_MM) and all(clear)
-
     def _placed(self, points: Floats, pose: Floats) -> Floats:
         """The x, y and height of points of the board. A lifted board is also drawn aside and tipped."""
         x, y, height, turn = pose
@@ -89,7 +68,8 @@ class SimulatedCamera:
         flat = around + middle + (x + height / 5, y + height / 2)
         return np.column_stack([flat, height * (1 - around[:, 1] / (3 * middle[1]))])
 
-    def _on_board(self, points: Floats, pose: Floats) -> Floats:
+    def on_board(self, points: Floats, pose: Floats) -> Floats:
+        """Where points of the board are in the picture."""
         placed = self._placed(points, pose)
         return self._lens.project(placed[:, :2], placed[:, 2])
 
@@ -110,7 +90,7 @@ class SimulatedCamera:
 
     def _draw_board(self) -> None:
         corners = corners_of(self.world.board)
-        flat, seen = self._face.pixels_of(corners), self._on_board(corners, self._pose)
+        flat, seen = self._face.pixels_of(corners), self.on_board(corners, self._pose)
         warp = cv2.getPerspectiveTransform(flat.astype(np.float32), seen.astype(np.float32))
         board = self._lighting.with_glare(
             np.asarray(cv2.warpPerspective(self._face.picture, warp, self.studio.size), np.uint8)
@@ -118,27 +98,30 @@ class SimulatedCamera:
         self._still = np.asarray(cv2.blendLinear(board, self._ground, self._board_mask, 1 - self._board_mask), np.uint8)
 
     def _with_hands(self, moving: list[Body], t_ms: float) -> Bitmap:
-        shadow = np.zeros(self._lighting.coarse_size[::-1], np.uint8)
-        limbs = [
-            (limb, ends)
-            for arm in sorted(self._arms.both, key=lambda arm: arm.grip[2])
-            for limb, ends in zip(LIMBS, arm.limb_ends().reshape(-1, 2, 3), strict=True)
-        ]
+        shadow, limbs = np.zeros(self._lighting.coarse_size[::-1], np.uint8), self._limbs()
         for limb, ends in limbs:
             _fill(shadow, [self._shadow_of(_rod(ends, limb.radius_mm)) / COARSE - 0.5], 255)
         scene = self._lighting.shaded(self._still, shadow, 6 * self.pixels_per_mm)
-        self._covers = [self._draw_piece(scene, body, t_ms) for body in moving]
+        for body in moving:
+            for face, brightness in zip(self._piece_faces(body, t_ms), (0.5, 1.0), strict=True):
+                _fill(scene, face, self.studio.piece_colour(body.piece_set) * brightness)
         for limb, ends in limbs:
             colour = bgr(self.studio.sleeve if limb.clothed else self.studio.skin)
             for width, brightness in ROUNDING:
-                rod = _rod(ends, limb.radius_mm * width)
-                outline = self._lens.project(rod[:, :2], rod[:, 2])
-                _fill(scene, [outline], colour * brightness)
-                self._covers += [outline] * (width == 1)
+                _fill(scene, [self._rod_outline(ends, limb.radius_mm * width)], colour * brightness)
         return scene
 
-    def _draw_piece(self, scene: Bitmap, body: Body, t_ms: float) -> Floats:
-        """Draw a piece that is in a hand, on a rim or lying loose, and give its outline."""
+    def _limbs(self) -> list[tuple[Limb, Floats]]:
+        """Every limb with its two ends, the lower arm's first."""
+        arms = sorted(self._arms.both, key=lambda arm: arm.grip[2])
+        return [each for arm in arms for each in zip(LIMBS, arm.limb_ends().reshape(-1, 2, 3), strict=True)]
+
+    def _rod_outline(self, ends: Floats, radius_mm: float) -> Floats:
+        rod = _rod(ends, radius_mm)
+        return self._lens.project(rod[:, :2], rod[:, 2])
+
+    def _piece_faces(self, body: Body, t_ms: float) -> list[list[Floats]]:
+        """The outlines of the lower and the upper face of a piece that is in a hand, on a rim or lying loose."""
         board, (x, y, height, turn) = self.world.board, body.path.at(t_ms)
         if body.slot:
             turn += best_fit(board.piece[body.piece], board.piece[body.slot]).turn - body.path.at(body.seated_ms)[3]
@@ -147,15 +130,32 @@ class SimulatedCamera:
         edges = [
             self._placed(turned(edge, turn) + np.array([x, y]), self._pose) for edge in edges_of(board, body.piece)
         ]
-        colour, thickness_mm = self.studio.piece_colour(body.piece_set), board.piece_thickness_mm
-        for above_mm, brightness in ((max(height - thickness_mm, 0), 0.5), (height, 1.0)):
-            outlines = [self._lens.project(edge[:, :2], edge[:, 2] + above_mm) for edge in edges]
-            _fill(scene, outlines, colour * brightness)
-        return outlines[0]
+        heights_mm = max(height - board.piece_thickness_mm, 0), height
+        return [[self._lens.project(edge[:, :2], edge[:, 2] + above_mm) for edge in edges] for above_mm in heights_mm]
+
+
+class SimulatedWebcam:
+    """A simulated camera that is read like a real one, by the clock."""
+
+    def __init__(self, world: World, now_ms: Callable[[], float], studio: Studio | None = None, seed: int = 0) -> None:
+        self.camera = SimulatedCamera(world, studio, seed)
+        self._now_ms = now_ms
+        self._frame_number: float | None = None
+
+    def read(self) -> tuple[Bitmap, float] | None:
+        """A picture and its time, or None if no new frame is due."""
+        t_ms = self._now_ms()
+        if (number := t_ms * self.camera.studio.frames_per_second // 1000) == self._frame_number:
+            return None
+        self._frame_number = number
+        return self.camera.picture(t_ms), t_ms
+
+    def close(self) -> None:
+        self._frame_number = None
 
 
 def _is_seated(body: Body, t_ms: float) -> bool:
-    """A piece that is tipped out with the rest stays where it was until the board is up."""
+    """Whether to draw a piece in its socket. One that is tipped out with the rest stays until the board is up."""
     return body.seated_ms <= t_ms and (t_ms < body.leaves_ms or body.path.poses[-1] is body.path.poses[-2])
 
 

@@ -11,7 +11,6 @@ Rgb = tuple[int, int, int]
 Bitmap = NDArray[np.uint8]  # rows, columns, then blue, green and red, as OpenCV has it
 Shade = NDArray[np.float32]
 
-SKINS: tuple[Rgb, ...] = ((244, 208, 184), (224, 172, 136), (188, 132, 94), (136, 88, 58), (82, 54, 40))
 SETS: tuple[Rgb, ...] = ((240, 200, 40), (215, 50, 55), (235, 235, 230), (60, 180, 90), (245, 130, 30), (30, 30, 34))
 
 
@@ -35,7 +34,7 @@ class Studio(NamedTuple):
     board: Rgb = (45, 95, 185)
     table: Rgb = (176, 146, 108)
     sets: tuple[Rgb, ...] = SETS
-    skin: Rgb = SKINS[2]
+    skin: Rgb = (188, 132, 94)
     sleeve: Rgb = (70, 110, 90)
     player_side: Side = "south"
 

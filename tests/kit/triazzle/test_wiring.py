@@ -21,7 +21,7 @@ from hardware.base.triazzle.geometry import EDGES
 from hardware.drivers.led_layouts import UnderSockets
 from hardware.kit.triazzle import plan
 from hardware.kit.triazzle.shapes import pocket
-from hardware.simulator.triazzle.world import FrogPiece, TriazzleWorld
+from hardware.simulator.triazzle import FrogPiece, TriazzleWorld
 from tests.kit.pcb_bench import HALL, led_chain, scanned
 from tests.kit.triazzle.kits import STAR, check_fits_together, layer_in, pieces_in, place_of, run_build, shifted
 

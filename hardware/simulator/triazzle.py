@@ -1,3 +1,5 @@
+"""Triazzle's simulated board and pieces."""
+
 from dataclasses import dataclass
 
 import numpy as np

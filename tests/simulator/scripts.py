@@ -10,6 +10,7 @@ from hardware.base.board import Board
 from hardware.simulator.camera.shapes import dropping_in
 from hardware.simulator.motion import some_manner
 from hardware.simulator.world import World
+from tests.simulator.mishaps import hold, knock, poke_from_below
 
 EMPTY_MS = 2600.0  # before the first piece sets out
 KNOCK_MM, LOOSE_MS = 4.0, 4000.0
@@ -46,13 +47,13 @@ def act_out(world: World, deeds: Iterable[Deed], start_ms: float = EMPTY_MS) -> 
         elif deed.do == "poke":
             t_ms = world.poke(t_ms, deed.slot)
         elif deed.do == "lift":
-            t_ms = world.poke_from_below(t_ms + 500, deed.slot) + 500
+            t_ms = poke_from_below(world, t_ms + 500, deed.slot) + 500
         elif deed.do == "leave":
             aside = rng.uniform(9, 15) * np.exp(1j * rng.uniform(0, 2 * np.pi))
-            world.hold(t_ms, piece, (at[0] + aside.real, at[1] + aside.imag), board.piece_thickness_mm, LOOSE_MS)
+            hold(world, t_ms, piece, (at[0] + aside.real, at[1] + aside.imag), board.piece_thickness_mm, LOOSE_MS)
             t_ms += 300
         elif deed.do == "knock":
-            t_ms = world.knock(t_ms, KNOCK_MM)
+            t_ms = knock(world, t_ms, KNOCK_MM)
         t_ms += rng.uniform(350, 750)
     return t_ms
 

@@ -1,1 +1,0 @@
-"""Triazzle's simulated pieces."""
