@@ -61,6 +61,8 @@ def write_machine(folder, python):
 
 
 class Controller:
+    """Plays a pinball controller on the far end of MPF's serial port."""
+
     def __init__(self, port, program):
         self.port, self.program = port, program
         self.lit, self.watched, self.heard_ms = set(), False, 0.0
@@ -85,7 +87,7 @@ class Controller:
             raise click.ClickException(f"MPF does not answer: {self.program.complaint}")
 
     def ready_ms(self):
-        """From the spawn until a switch first works its LED."""
+        """The time from the spawn until a switch first works its LED."""
         self.expect(lambda: self.watched)
         while now_ms() - self.program.began_ms < PATIENCE_MS and not self.lit:
             self.set_switch(0, False)
@@ -150,7 +152,7 @@ def time_companion(rng):
 
 
 def time_echo(rng):
-    """The least that any Python program on pyserial and asyncio could take."""
+    """Time a bare echo, the least that any Python program on pyserial and asyncio could take."""
     with TemporaryDirectory() as folder, closing(PtyEnd()) as port:
         with running([sys.executable, "-c", ECHO, port.device], Path(folder), {}):
             hear([port], now_ms() + PATIENCE_MS)

@@ -1,3 +1,5 @@
+"""Finds the Picos on the serial ports, and keeps them connected."""
+
 import logging
 from collections.abc import Callable, Iterable
 from typing import Protocol

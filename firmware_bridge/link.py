@@ -1,3 +1,5 @@
+"""The host's end of the serial link to one Pico."""
+
 import os
 import secrets
 import struct
@@ -61,18 +63,18 @@ class PicoLink:
         self._descriptor = None
 
     def set_threshold(self, codes: int) -> None:
-        """How far a channel must move to be sent; 0 asks for every scan whole."""
+        """Set how far a channel must move to be sent. 0 asks for every scan whole."""
         self._threshold = codes
         self._listen()
 
     def set_settling(self, microseconds: int) -> None:
-        """How long the Pico waits between switching the multiplexers and reading them."""
+        """Set how long the Pico waits between switching the multiplexers and reading them."""
         if microseconds != self._settle_us:
             self._settle_us = microseconds
             self._listen()
 
     def send_pixels(self, pixels: bytes) -> None:
-        """Sends only the stretch that changed, which the Pico takes in sooner. All of them follow within a second."""
+        """Send the stretch of pixels that changed, which the Pico takes in sooner. All follow within a second."""
         before, self._pixels = self._pixels, pixels
         changes = int.from_bytes(before, "little") ^ int.from_bytes(pixels, "little")
         if changes and len(before) == len(pixels):
@@ -172,7 +174,7 @@ class PicoLink:
         self._write(b"\n" + wire.encode(kind, self._sent, body))
 
     def _write(self, data: bytes) -> None:
-        """What the port has no room for is kept for the next poll. A Pico that never reads falls silent by itself."""
+        """Write without waiting. What the port has no room for is kept for the next poll."""
         self._unsent = (self._unsent + data)[-MOST_UNSENT:]
         try:
             written = (

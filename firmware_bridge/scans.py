@@ -1,3 +1,5 @@
+"""Rebuilds whole scans from a Pico's frames, most of which hold only the sensors that changed."""
+
 import struct
 from array import array
 from typing import NamedTuple

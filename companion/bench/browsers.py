@@ -14,7 +14,7 @@ NICENESS = 19  # real browsers run on other devices, and take no processor from 
 
 @contextmanager
 def watching(port: int, count: int) -> Iterator[Callable[[], list[int]]]:
-    """Gives a call that waits for the service to end, and says how many states each browser got."""
+    """Start the browsers. Gives a call that waits for the service to end, and says how many states each got."""
     with Popen([sys.executable, "-m", __name__, str(port), str(count)], stdout=PIPE, text=True) as process:
         try:
             yield lambda: [int(word) for word in process.communicate()[0].split()]

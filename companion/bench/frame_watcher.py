@@ -38,5 +38,5 @@ def _is_red(pixel: bytes) -> bool:
 
 
 def _progress(frame: list[bytes]) -> int:
-    """The bar has the colour of the player's pace, which is never red."""
+    """How many LEDs of the progress bar are lit. It has the colour of the pace, which is never red."""
     return sum(max(pixel) > BRIGHT and not _is_red(pixel) for pixel in frame)

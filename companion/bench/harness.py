@@ -15,7 +15,7 @@ from hardware.simulator.ports import PtyEnd
 
 
 def percentile(values: Sequence[float], share: float) -> float:
-    """By nearest rank, so that it is always a value that was measured."""
+    """The percentile by nearest rank, which is always a value that was measured."""
     return sorted(values)[ceil(share * len(values)) - 1]
 
 
@@ -47,7 +47,7 @@ class Program:
 
 
 def cpu_percent(program: Program, meanwhile: Callable[[], object]) -> float:
-    """Of one core, over all its threads."""
+    """The share of one core that a program takes while `meanwhile` runs."""
     used_ms, began_ms = program.cpu_ms, now_ms()
     meanwhile()
     return 100 * (program.cpu_ms - used_ms) / (now_ms() - began_ms)

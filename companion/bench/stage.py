@@ -1,3 +1,5 @@
+"""Starts the real service, and stands in for its trays."""
+
 import json
 import re
 import struct
@@ -133,7 +135,7 @@ class Stage:
             self.ask("/api/command", StartGame())
 
     def play_out(self) -> None:
-        """To the end of the shortest film."""
+        """Play to the end of the shortest film."""
         self.play_until(min(tray.film.frames[-1].t_ms for tray in self.trays))
 
     def _listen_until(self, until_ms: float) -> None:

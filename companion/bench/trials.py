@@ -73,7 +73,7 @@ def measure(board: Board, tell: Callable[[str], None]) -> Figures:
 
 
 def time_to_ready(board: Board, film: Film) -> float:
-    """The median in seconds, after one start that fills the caches of bytecode and disk."""
+    """The median time to start in seconds, after one start that fills the caches of bytecode and disk."""
     times_ms = []
     for _ in range(STARTS + 1):
         with staged(board, [film]) as stage:
@@ -82,7 +82,7 @@ def time_to_ready(board: Board, film: Film) -> float:
 
 
 def rest(board: Board, film: Film) -> tuple[float, float]:
-    """Memory, and the share of a core."""
+    """The memory and the share of a core that a still board takes."""
     with staged(board, [film]) as stage:
         stage.get_ready()
         stage.play_until(2 * films.SETTLE_MS)
@@ -128,7 +128,7 @@ def tournament(board: Board, fumbled: list[Film]) -> tuple[float, float, float]:
 
 
 def delays_to_light(board: Board, tray: Tray) -> list[float]:
-    """For each piece that goes in: from the frame that decides it, to the bytes that show it on the LED frame."""
+    """For each piece, the time from the frame that decides it to the bytes that show it on the LED frame."""
     delays_ms, shown_ms = [], [shown.at_ms for shown in tray.shown]
     decided = [(number, event) for number, events in films.decisions(board, tray.film).items() for event in events]
     watcher = FrameWatcher(board)

@@ -101,11 +101,11 @@ class Match:
         return None if "start" in since or ("undo" in since and "win" in called) else last
 
     def corrections(self) -> list[Entry]:
-        """Those in force."""
+        """The corrections that have not been reversed."""
         return list(self._corrections)
 
     def ends_with_a_correction(self) -> bool:
-        """A move entered by hand is none here, since the referee rules on it like any other."""
+        """Whether the last thing that people did was to overrule a move. Entering one by hand does not count."""
         if not self._corrections or self._corrections[-1].move.by_hand:
             return False
         return all(it.action in ("extend", "remove", "rim") for it in self.journal[self._corrections[-1].number + 1 :])
@@ -151,7 +151,7 @@ class Match:
         return standing[::-1]
 
     def _shifts_later_turns(self, edit: Move) -> bool:
-        """Whether it would add or drop a turn that later moves have followed."""
+        """Whether an edit would add or drop a turn that later moves have followed."""
         number, played = edit.target or 0, self._fold.played
         target = self.journal[number]
         if target.action in EDITS:
@@ -165,7 +165,7 @@ class Match:
         return move.action == "undo" and (target.action in EDITS or target.by_hand)
 
     def _takes_back_last_entry(self, number: int, standing: list[Entry]) -> bool:
-        """Undoing what one has just tapped is no correction."""
+        """Whether this move undoes what was just tapped, which is no correction."""
         undo = self.journal[number]
         if undo.action != "undo" or undo.target is None or self.setup.is_sensed(self.journal[undo.target].board):
             return False

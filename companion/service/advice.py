@@ -43,7 +43,7 @@ class Advice:
             tray.listeners.append(partial(self._note, board))
 
     def find_culprits(self) -> None:
-        """For a piece that fits nowhere."""
+        """Light the seated pieces that are likeliest to be wrong, for a player whose piece fits nowhere."""
         table, self.suspects = self._table, []
         for board in range(len(table.match.setup.inputs)):
             occupants = {
@@ -54,7 +54,7 @@ class Advice:
         self._suspects_until_ms = table.now_ms + SUSPECTS_MS
 
     def check_magnet(self, spot: Spot) -> None:
-        """Somebody says that this piece is in."""
+        """Warn if a piece that is said to be in shows no magnet."""
         if self._table.inputs[spot.board].lacks_magnet(spot.slot):
             self._without_magnet[spot] = None
 
@@ -62,7 +62,7 @@ class Advice:
         self._without_magnet.clear()
 
     def tick(self) -> bool:
-        """Whether anything changed."""
+        """Drop advice that is out of date, look for a lost magnet, and say whether anything changed."""
         table, game = self._table, self._table.game
         self.suspects = [
             spot for spot in self.suspects if spot in game.physical and table.now_ms < self._suspects_until_ms
@@ -80,7 +80,7 @@ class Advice:
         return before != self._noted
 
     def lights(self) -> dict[int, dict[str, Light]]:
-        """By board and socket."""
+        """The lights of the advice, by board and socket."""
         lights: dict[int, dict[str, Light]] = {}
         ranks: dict[int, int] = {}
         for board, slot in self.suspects:

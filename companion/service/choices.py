@@ -1,3 +1,5 @@
+"""Remembers how each game was last set up."""
+
 from msgspec.structs import replace
 
 from companion.games import all_games, game_named, stopwatch_games
@@ -16,7 +18,7 @@ class Choices:
         self.current = self.usual(first_game)
 
     def usual_inputs(self, game: str) -> tuple[str, ...]:
-        """With no sensors, a stopwatch wherever it will do."""
+        """The inputs that a game starts with. A table with no sensors takes a stopwatch wherever that will do."""
         return (STOPWATCH if not self._sensed and game in stopwatch_games() else TAP,)
 
     def usual(self, game: str) -> Setup:
@@ -30,11 +32,11 @@ class Choices:
         self._retired[game_named(setup.game).board_kind] = setup.retired
 
     def retired_for(self, game: str) -> tuple[str, ...]:
-        """A piece that is lost stays lost, whichever game is played on its board."""
+        """The retired sockets of a game's board. A piece that is lost stays lost, whichever game is played."""
         return self._retired.get(game_named(game).board_kind, ())
 
     def take_over(self, earlier: "Choices", same_game: bool) -> None:
-        """From a table on another board. Where only one of the two has sensors, the inputs are chosen afresh."""
+        """Copy the choices of a table on another board. If only one of them has sensors, inputs are chosen afresh."""
         self._retired |= earlier._retired
         for game, setup in earlier._by_game.items():
             same_sensing = earlier.usual_inputs(game) == self.usual_inputs(game)
@@ -50,7 +52,7 @@ class Choices:
         return replace(setup, retired=self.retired_for(setup.game))
 
     def rename_player(self, name: str, new_name: str | None) -> None:
-        """So that no later game brings back a name that was changed, or with None deleted."""
+        """Rename a player in every remembered set-up, or remove the name if the new one is None."""
 
         def renamed(old: str) -> str:
             return new_name or "" if name_key(old) == name_key(name) else old

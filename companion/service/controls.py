@@ -20,7 +20,7 @@ AHEAD_MS = 5000  # a browser's idea of the time is never further ahead of the ta
 
 
 def running_until(match: Match, t_ms: int) -> list[Move]:
-    """Somebody saw the stopwatch run at that moment. So the pauses and restarts that still stand never reached them."""
+    """The moves that retract the pauses and restarts through which somebody saw the stopwatch run on."""
     time = match.game.time
     if t_ms < time.go_ms:
         raise InputError("That time is from before the start.")
@@ -43,7 +43,7 @@ class Controls:
         self._table, self._advice = table, advice
 
     def act(self, action: Action, player: str | None = None, t_ms: int | None = None) -> None:
-        """A player's move that needs no socket."""
+        """Journal a player's move that needs no socket."""
         table = self._table
         if table.saved is None:
             raise InputError("Start the game first.")
@@ -62,7 +62,7 @@ class Controls:
         self._take_browsers_time(late_finish(self._stopwatch(), t_ms, player), t_ms, epoch)
 
     def run_on(self, t_ms: int, epoch: str) -> None:
-        """The stopwatch went on running in a browser while the service was down, and has got this far."""
+        """Catch up with a stopwatch that went on running in a browser while the service was down."""
         if epoch != self._table.timeline.epoch and self._table.game.phase == "playing":
             self._take_browsers_time(running_until(self._stopwatch(), t_ms), t_ms, epoch)
 
@@ -72,7 +72,7 @@ class Controls:
         return self._table.match
 
     def _take_browsers_time(self, moves: list[Move], t_ms: int, epoch: str | None) -> None:
-        """Only a browser knows how long the service was down. Once one has told it, no time can be far ahead."""
+        """Journal moves at a browser's time. It may be far ahead only once, to tell how long the service was down."""
         table = self._table
         restarted = epoch not in (None, table.timeline.epoch)
         behind = restarted and any(it.target and table.match.journal[it.target].action == "restart" for it in moves)
@@ -91,7 +91,7 @@ class Controls:
         table.submit(*answer.earlier, replace(answer.move, t_ms=table.now_ms))
 
     def undo(self) -> None:
-        """Against the computer it goes back to a person's own move, or the computer would only move again."""
+        """Take the last move back. Against the computer, go back to a person's own move."""
         table, match = self._table, self._table.match
         now, time, target = table.now_ms, table.game.time, match.last_undoable()
         moves = [Move(now, "undo", target=target)]
@@ -110,19 +110,19 @@ class Controls:
             self.undo()
 
     def carry_out(self) -> None:
-        """Somebody has made the computer's move on a board with no sensors."""
+        """Journal the computer's move, which somebody has made on a board with no sensors."""
         table, game = self._table, self._table.game
         if not (isinstance(game, AdvisedGame) and game.computer_level and game.suggested):
             raise InputError("The computer has no move waiting.")
         table.submit(replace(game.carry_out(game.suggested), t_ms=table.now_ms, by_hand=game.setup.is_sensed(0)))
 
     def hide_time(self, hidden: bool) -> None:
-        """On every screen and the timer display, in this game and the next ones."""
+        """Hide or show the running time on every screen and the timer display, in this game and the next ones."""
         self._table.choices.remember(replace(self._table.choices.current, hide_time=hidden))
         self._table.tell_listeners()
 
     def tap(self, spot: Spot, player: str | None = None) -> None:
-        """A person says that a slot was filled or emptied."""
+        """Journal that a slot was filled or emptied, as a person says."""
         table, game = self._table, self._table.game
         if game.phase == "finished" or (game.phase != "playing" and spot not in game.physical):
             raise InputError("Start the game first.")
@@ -145,7 +145,7 @@ class Controls:
             self._advice.check_magnet(spot)
 
     def shift(self, source: str | None, slot: str | None, pose: Pose | None) -> None:
-        """A person says that a piece went from one cell to another; None is off the board."""
+        """Journal that a piece went from one cell to another, as a person says. None is off the board."""
         self.check_shift(source, slot, pose)
         table = self._table
         now, by_hand = table.now_ms, table.match.setup.is_sensed(0)
@@ -168,7 +168,7 @@ class Controls:
             raise InputError(f"It is the computer's turn. {prompt.text}")
 
     def mark_demo(self) -> None:
-        """Simulated players have the board, so this run is nobody's record."""
+        """Mark the run as played by simulated players, so that it is nobody's record."""
         game = self._table.game
         if game.phase == "playing" and not any(
             mark == "demo" and move.t_ms >= game.time.go_ms - game.lead_in_ms for mark, move in game.marks

@@ -64,7 +64,7 @@ class Pacer:
         self._category = ""
 
     def tick(self) -> bool:
-        """Whether anything changed. Bests are fetched for each game, and again whenever the records are changed."""
+        """Fetch the bests for a new game or changed records, move the ghost, and say whether anything changed."""
         table, changed = self._table, False
         wanted = (table.match.setup, self._writer.roster_changes, self.recorded.amended())
         same_game = self._asked_for is not None and wanted[0] is self._asked_for[0]
@@ -110,7 +110,7 @@ class Pacer:
         return Pace(player, top, behind_ms, splits, record, game.setup.ghost if ghost else None, ghost_slots)
 
     def on_scene(self, scene: Scene, pace: Pace) -> Scene:
-        """The frame is green while ahead and purple while behind, amber after a best segment."""
+        """Add the ghost and the pace to a scene: green while ahead, purple while behind, amber after a best segment."""
         game = self._table.game
         if game.phase != "playing" or (pace.behind_ms is None and not pace.ghost_slots):
             return scene
@@ -122,7 +122,7 @@ class Pacer:
         return replace(scene, lights=lights | scene.lights, glow=glow, ghost=len(pace.ghost_slots) / len(game.slots))
 
     def _ranked_score(self, seat: int, amended: AmendedGame | None) -> int | None:
-        """A run that was corrected or paused meanwhile goes on another leaderboard, and so beats nothing here."""
+        """A seat's score, unless a correction or a pause has moved the run to another leaderboard."""
         if amended:
             asked_for, scores = self._rivals.amended
             return scores.get(amended.game.players[seat]) if asked_for is amended else None

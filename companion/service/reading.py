@@ -1,3 +1,5 @@
+"""Turns what the inputs sense into moves of the journal."""
+
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -106,15 +108,15 @@ class BoardReader:
         return moves + [self._as_asked(move) for move in self._in_seating_order(sensed)]
 
     def _gap_for_sleep(self) -> Move | None:
-        """Only a stopwatch needs nobody to watch. The gap goes where the sleep began, ahead of any deadline in it."""
+        """The gap to journal if the host has slept. It goes where the sleep began, ahead of any deadline in it."""
         known, self._sleep, game = self._sleep, self._timeline.last_sleep(), self._match.game
-        if self._sleep == known or game.on_stopwatch:
+        if self._sleep == known or game.on_stopwatch:  # which needs nobody to watch
             return None
         ended_since = game.time.ended_ms is not None and game.time.ended_ms > self._sleep.from_ms
         return Move(self._sleep.from_ms, "gap") if game.phase == "playing" or ended_since else None
 
     def _catch_up(self, board: int, now_ms: int) -> None:
-        """Pieces seated while the program was down count, although the recovered game is paused."""
+        """Reread a board. Pieces seated while the program was down count, although the recovered game is paused."""
         reopen = self._recovered and self._match.game.time.paused
         if reopen:
             self._match.record(Move(now_ms, "resume"))
@@ -128,7 +130,7 @@ class BoardReader:
         return (right, piece.pose, piece.height) == (seen.right, seen.pose, seen.height)
 
     def _as_asked(self, move: Move) -> Move:
-        """Where pieces cannot be told apart but one was asked for, any other socket being filled is a Pajiggle."""
+        """Make a placing a Pajiggle if another piece was asked for and the input cannot tell pieces apart."""
         game = self._match.game
         if move.action != "place" or self._inputs[move.board].abilities.identity or move.spot in game.counted:
             return move

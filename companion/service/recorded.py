@@ -67,7 +67,7 @@ class RecordedGame:
         return (self.amended() or self._table.match).view()
 
     def amended(self) -> AmendedGame | None:
-        """None while the records say what the game does. It is the same object until they change again."""
+        """The game as amended in the records, or None if it is not. It is the same object until they change again."""
         table, writer, match = self._table, self._writer, self._table.match
         if table.saved is None or match.game.phase != "finished":
             return None
@@ -87,7 +87,7 @@ def _standing(result: Result) -> object:
 
 
 def _is_changed(name: str, before: Result, now: Result) -> bool:
-    """The winner of a race on a stopwatch has no score, and so loses only the win when it is struck out."""
+    """Whether a player's result was amended. The winner of a race on a stopwatch has no score, only the win."""
     uncounted = all(score is None for score in now.scores.values())
     lost_the_win = uncounted and name in before.winners and name not in now.winners
     return lost_the_win or now.scores[name] != before.scores[name]

@@ -1,3 +1,5 @@
+"""Hands a running game to the records."""
+
 from concurrent.futures import Future
 from uuid import uuid4
 
@@ -71,7 +73,7 @@ class SavedGame:
         return self._release()
 
     def _results(self) -> object:
-        """Changes when a game, a round or a player's own run ends, and when any of those is corrected."""
+        """A value that changes when a game, a round or a player's own run ends, or is corrected."""
         game = self._match.game
         if game.phase == "finished":
             return len(self._match.journal)

@@ -1,3 +1,5 @@
+"""The service, which joins a table to its inputs, outputs and records."""
+
 import logging
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -109,7 +111,7 @@ class Service:
         return [f"{problem}." for problem in problems if not any(problem in known for known in missing)]
 
     def close(self) -> None:
-        """An orderly end is a pause, so that the game goes on from this very moment."""
+        """Shut everything down. A running game is paused, so that it goes on from this very moment."""
         game = self.table.game
         if game.phase == "playing" and not game.time.paused:
             # A stopwatch may run on in a browser, so only the moment is noted. The next start pauses it there.
@@ -134,7 +136,7 @@ class Service:
         return trays + [Notice(problem) for problem in others if problem]
 
     def _log_notices(self) -> None:
-        """A table may have no page open."""
+        """Log each new notice, since a table may have no page open."""
         notices = [notice.text for notice in self.notices() if not notice.passing]
         for text in notices:
             if text not in self._logged:

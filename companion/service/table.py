@@ -1,3 +1,5 @@
+"""The table, at which one game after another is set up and played."""
+
 import logging
 import secrets
 from collections.abc import Callable, Sequence
@@ -70,12 +72,12 @@ class Table:
 
     @property
     def now_ms(self) -> int:
-        """On the journal's timeline."""
+        """The time now, on the journal's timeline."""
         return self.timeline.now_ms
 
     @property
     def source(self) -> Source:
-        """The last board's input ranks the game, since the boards that are tapped come last."""
+        """What the game is ranked as. The last board decides, since the boards that are tapped come last."""
         return "simulated" if self.simulated else self.inputs[-1].abilities.ranked_as
 
     @property
@@ -111,7 +113,7 @@ class Table:
         return self._changed()
 
     def choose_again(self) -> None:
-        """The last choice for this game, or the usual one if that no longer suits the board or the rules."""
+        """Set the current game up as it last was, or in the usual way if that no longer suits the board."""
         game = self.choices.current.game
         try:
             self.choose(self.choices.last(game))

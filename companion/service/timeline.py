@@ -41,18 +41,18 @@ class Timeline:
         return round(host_ms - self._origin_ms)
 
     def skip_to(self, t_ms: float) -> None:
-        """Never backwards."""
+        """Move the timeline forward to this moment. An earlier moment is ignored."""
         self._origin_ms -= max(t_ms - self.now_ms, 0)
 
     def last_sleep(self) -> Sleep:
-        """The table asks at every tick, so a long time between two askings is a sleep."""
+        """The latest sleep. The table asks at every tick, so a long time between two askings is one."""
         before_ms, self._awake_ms = self._awake_ms, self.host_ms()
         if self._awake_ms - before_ms > SLEEP_MS:
             self._sleep = Sleep(self.journal_ms(before_ms), self.journal_ms(self._awake_ms))
         return self._sleep
 
     def tell_date(self, date: datetime) -> None:
-        """A paired phone's, for a Pi with no network."""
+        """Take the date from a paired phone, for a Pi with no network."""
         self._told = (date, self.host_ms())
 
     def date(self) -> str:

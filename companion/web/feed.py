@@ -74,7 +74,7 @@ class Feed:
             await asyncio.wait_for(goodbyes, GOODBYE_SECONDS)
 
     async def _answer_ping(self, socket: web.WebSocketResponse, ping: str | bytes) -> None:
-        """A ping is the browser's own time, as a bare number."""
+        """Answer a ping, which is the browser's own time as a bare number, with the table's time."""
         timeline = self._companion.service.table.timeline
         with suppress(msgspec.DecodeError, TypeError, ConnectionError):
             pong = state.PongMessage(msgspec.json.decode(ping, type=float), timeline.now_ms, timeline.epoch)
@@ -97,7 +97,7 @@ class Feed:
                         await socket.send_frame(message, WSMsgType.TEXT)
 
     def _greet(self) -> None:
-        """For each new service. Browsers that are connected start afresh when they get a new hello."""
+        """Prepare the hello for a new service. Browsers that are connected start afresh when they get it."""
         service = self._companion.service
         hello = state.hello(service, self._pairs)
         self._latest = {"hello": msgspec.json.encode(hello), "state": b"", "frame": b""}

@@ -47,7 +47,7 @@ class Repeater:
 
 
 def _feed_watchdog() -> float:
-    """From the referee's own thread, so that systemd restarts a service that hangs."""
+    """Tell systemd that all is well, from the referee's own thread, so that a service that hangs is restarted."""
     computer.tell_systemd("WATCHDOG=1")
     return int(os.environ["WATCHDOG_USEC"]) / 1000 / 4
 

@@ -24,7 +24,7 @@ READ_SIZE = 32  # enough for a change of one LED, and short enough to keep no sc
 
 @rp2.asm_pio(out_init=(rp2.PIO.OUT_HIGH,) * 8, out_shiftdir=rp2.PIO.SHIFT_RIGHT, autopull=True)
 def _follow_route():
-    """At four instructions a microsecond: switch, wait, hand over the ADC's command, and let it convert."""
+    """The PIO program of a scan: switch, wait, hand over the ADC's command, and let it convert. It runs at 4 MHz."""
     out(x, 10)
     out(pins, 8)
     out(isr, 14)
@@ -37,7 +37,7 @@ def _follow_route():
 
 @rp2.asm_pio(sideset_init=rp2.PIO.OUT_LOW, out_shiftdir=rp2.PIO.SHIFT_LEFT, autopull=True, pull_thresh=8)
 def _ws2812():
-    """Ten steps of 125 ns for each bit, of which three are high for a 0 and six for a 1."""
+    """The PIO program of the LEDs: ten steps of 125 ns a bit, of which three are high for a 0 and six for a 1."""
     label("bit")
     out(x, 1).side(0)[3]
     jmp(not_x, "zero").side(1)[2]
@@ -121,7 +121,7 @@ class UsbPort:
         self._received, self._padding = bytearray(READ_SIZE), io.BytesIO(bytes(READ_SIZE))
 
     def read(self):
-        """Standard input waits until it can fill the buffer, so a second terminal makes up the rest with zeros."""
+        """Read what has come. Standard input waits for a full buffer, so a second terminal adds zeros."""
         for _ in self._poll.ipoll(0):
             self._padding.seek(0)
             try:

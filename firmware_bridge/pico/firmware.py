@@ -27,7 +27,7 @@ class Firmware:
     """The Pico's work: answer the host, scan, stamp the time, send what moved."""
 
     def __init__(self, unique_id: bytes, time: "Any", sampler: "Any", usb: "Any", led_pin: "Any") -> None:
-        """The last three are those of `chip`, or stand-ins for them."""
+        """Set the firmware up. The last three arguments come from `chip`, or stand in for it."""
         self._id, self._time, self._sampler, self._usb = unique_id, time, sampler, usb
         self._reader, self._writer = FrameReader(self._obey), FrameWriter(usb.write)
         self._pixels = PixelBuffer(time, led_pin)
@@ -39,7 +39,7 @@ class Firmware:
         self._heard_at = self._full_at = self._scanned_at = 0
 
     def run(self) -> None:
-        """Ends only at a Ctrl-C while no host is listening, which is how `pajaggle flash` gets in."""
+        """Run until a Ctrl-C comes while no host is listening, which is how `pajaggle flash` gets in."""
         while True:
             try:
                 while True:
@@ -86,7 +86,7 @@ class Firmware:
 
     @micropython.native
     def _obey(self, frame: bytearray, end: int) -> None:
-        """Numbers are read byte by byte, since `struct.unpack` allocates."""
+        """Carry out a frame from the host. Numbers are read byte by byte, since `struct.unpack` allocates."""
         version, kind = frame[0], frame[1]
         number = frame[BODY] | frame[BODY + 1] << 8
         # A hello is answered in any version, so that the host can say which side is out of date.

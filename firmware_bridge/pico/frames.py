@@ -43,7 +43,7 @@ class FrameReader:
     """Puts the host's frames together from whatever bytes have come, and never waits for the rest."""
 
     def __init__(self, obey: "Callable[[bytearray, int], None]") -> None:
-        """`obey` gets each sound frame, and where its body ends."""
+        """Make the buffers. `obey` will get each sound frame, and where its body ends."""
         self._obey = obey
         self._content = bytearray(LONGEST_RECEIVED)
         self._state = array("i", [0, 0, 0])  # bytes so far, spare bits, how many of those

@@ -27,7 +27,7 @@ class PixelBuffer:
         self.put(bytearray(self._size), 0, self._size, 0)
 
     def send(self) -> None:
-        """Does nothing until the LEDs have taken the frame before."""
+        """Send the changed colours, unless the LEDs are still taking the frame before."""
         now = self._time.ticks_us()
         if self.unsent and not 0 <= self._time.ticks_diff(now, self._started_at) < self._busy_us:
             self._pin.start(self._bytes, self.unsent)

@@ -21,7 +21,7 @@ class Scanner:
     """Scans the multiplexed hall sensors at a steady pace, each scan running while the one before is being sent."""
 
     def __init__(self, time: "Any", sampler: "Any", channels: int, settle_us: int) -> None:
-        """`sampler` follows a route by itself, and puts each conversion into a buffer. The references come last."""
+        """Plan the route, with the references last. `sampler` follows it by itself and fills a buffer."""
         self._time, self._sampler = time, sampler
         self._route = _route(wiring.addresses_for(channels), settle_us)
         count = wiring.CHANNELS_PER_ADDRESS * (wiring.addresses_for(channels) + 1)
@@ -43,7 +43,7 @@ class Scanner:
 
     @micropython.native
     def _start(self) -> None:
-        """The route opens with a rest, so that the scan is fresh when it is due."""
+        """Start the next scan. Its route opens with a rest, so that the scan is fresh when it is due."""
         time = self._time
         now = time.ticks_us()
         rest_us = time.ticks_diff(self._due, now)

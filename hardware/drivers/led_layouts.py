@@ -19,7 +19,7 @@ FAINT = 0.12  # progress and scores fade to this while a socket is shown
 
 
 def frame_leds(board: Board) -> tuple[int, int]:
-    """LEDs across and down, of a strip with 60 a metre."""
+    """How many LEDs fit across and down a board, on a strip with 60 a metre."""
     across, down = (max(round(side / LED_PITCH_MM), 1) for side in board.size_mm)
     return across, down
 
@@ -34,7 +34,7 @@ class UnderSockets:
         self.index = {socket.id: index for index, socket in enumerate(chain)}
 
     def render(self, scene: Scene, covered: Container[str], age_ms: float, brightness: float = 1.0) -> list[Pixel]:
-        """An LED under a piece stays dark, except while calibration measures what its current does to the sensors."""
+        """The sockets' pixels. One under a piece stays dark, except while calibration measures its current."""
         pixels = [OFF] * len(self.places)
         for socket, light in scene.lights.items():
             if socket not in covered or light.meaning == "measuring":
@@ -107,7 +107,7 @@ class FrameLayout:
         return pixels
 
     def _scores(self, scene: Scene, level: float) -> list[Pixel]:
-        """One LED a point while the best score fits its stretch. After that the bars keep their proportions."""
+        """The pixels of the score bars: one LED a point while the best score fits, and in proportion after that."""
         count, pixels = len(self.places), []
         stretch = count // len(scene.bars)
         room, best = max(stretch - 1, 0), max(bar.score for bar in scene.bars)
@@ -138,7 +138,7 @@ class LedChain:
 
 
 def _along(side_mm: float, leds: int) -> list[float]:
-    """The usual strip is centred on its side. One with another count is taken to be spread evenly."""
+    """Where the LEDs lie along a side. The usual strip is centred, and one with another count is spread evenly."""
     pitch = LED_PITCH_MM if leds == round(side_mm / LED_PITCH_MM) else side_mm / leds
     return [side_mm / 2 + (step - (leds - 1) / 2) * pitch for step in range(leds)]
 

@@ -53,7 +53,7 @@ def spi_strip(spi: Any, count: int) -> Strip:
 
     class Pixels(neopixel_spi.NeoPixel_SPI):  # type: ignore[misc]
         def _transmogrify(self, buffer: bytearray) -> None:
-            """By table, since the library's loop over every bit takes longer than the transfer."""
+            """Turn colours into pulses by table, since the library's loop takes longer than the transfer."""
             self._spibuf[:] = b"".join(map(pulses.__getitem__, buffer))
 
     pulses = [bytes(LONG_PULSE if byte << bit & 0x80 else SHORT_PULSE for bit in range(8)) for byte in range(256)]
@@ -63,7 +63,7 @@ def spi_strip(spi: Any, count: int) -> Strip:
 
 
 def pwm_strip(pins: Any, count: int) -> Strip:
-    """`pins` is Blinka's `board` module."""
+    """A strip on the Pi's PWM pin. `pins` is Blinka's `board` module."""
     import neopixel
 
     return AdafruitStrip(neopixel.NeoPixel(getattr(pins, f"D{PWM_LEDS}"), count, auto_write=False))

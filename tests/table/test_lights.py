@@ -8,9 +8,8 @@ from companion.base.settings import LedSettings, load_settings
 from companion.games.core.moves import Move
 from companion.games.core.scenes import BELONGS_HERE, PAJIGGLE
 from companion.service.commands import Tap
-from companion.service.outputs.light_show import LightShow
+from companion.service.outputs.light_show import LightShow, beats_for
 from companion.service.outputs.outputs import layout_for
-from companion.service.outputs.pointing import beats_for
 from firmware_bridge.pico.frames import LONGEST_RECEIVED
 from hardware.base.board import board_format
 from hardware.base.events import Occupant

@@ -12,7 +12,7 @@ CALLS_SHOWN = 6
 
 
 def result_of(game: Game, corrected: Sequence[Move] = ()) -> Result:
-    """`corrected` holds the moves that people have overruled or entered by hand."""
+    """A game's result so far. `corrected` holds the moves that people have overruled or entered by hand."""
     caused = [*game.marks, *(("corrected", move) for move in corrected)]
     for_all = {
         "hinted": game.is_practice or game.rule("practice"),
@@ -125,7 +125,7 @@ def _readout(game: Game, result: Result) -> str:
 
 
 def final_readout(result: Result) -> str:
-    """For the timer display at the end: a lone player's score, or who won."""
+    """The timer display's text at the end: a lone player's score, or who won."""
     players, winners = list(result.scores), result.winners
     if len(players) == 1:
         return str(result.scores[players[0]] or 0)[:4]

@@ -1,4 +1,4 @@
-"""What a game wants each board's LEDs to show. It lies between a piece's seating and its light, so it is kept quick."""
+"""What a game wants each board's LEDs to show."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -63,7 +63,7 @@ def _progress(game: Game, board: int) -> float:
 
 
 def _bars(game: Game, board: int, on_turn: list[str]) -> tuple[ScoreBar, ...]:
-    """Players who have a board to themselves, or take it in turn for a whole run, see their progress instead."""
+    """The score bars of players who share a board. Those who have it to themselves for a run see their progress."""
     if len(game.players) == 1 or game.on_stopwatch or not (game.takes_turns or len(on_turn) > 1):
         return ()
     scores: Mapping[str, int | None] | None = game.scores_on_frame()

@@ -1,3 +1,5 @@
+"""Decides what the lights, the timer, the buzzer and the voice show."""
+
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -37,7 +39,7 @@ class Presenter:
         self._readout: str | None = None
 
     def light(self) -> None:
-        """The first half of a refresh, which is all that goes on while a result is on its way to the disk."""
+        """Update the LEDs. This alone goes on while a result is on its way to the disk."""
         table = self._table
         self.pace = pace = self.pace if table.withholding else self._pacer.pace()
         if step := self._guides.step:
@@ -48,7 +50,7 @@ class Presenter:
         self._outputs.light(self._scenes, self._covered, table.timeline.host_ms())
 
     def tell(self, notices: list[Notice]) -> None:
-        """The second half: the view, the timer, the sounds and the words."""
+        """Update the view, the timer, the sounds and the words."""
         table, now = self._table, self._table.timeline.host_ms()
         if not table.withholding:
             self.view, self.moves_shown = self._pacer.recorded.view(), len(table.match.journal)
@@ -80,7 +82,7 @@ class Presenter:
         self._outputs.speak(self.narrator.speech, now)
 
     def tick(self) -> None:
-        """What changes with time alone."""
+        """Update what changes with time alone."""
         outputs, now, journal_now = self._outputs, self._table.timeline.host_ms(), self._table.now_ms
         outputs.light(self._scenes, self._covered, now)
         outputs.write(self._timer_text(journal_now), now)
@@ -96,7 +98,7 @@ class Presenter:
         return (self.view.call_count, self.view.calls[-1]) if self.view.calls else None
 
     def _covered(self, board: int, among: Iterable[str]) -> set[str]:
-        """A tray knows best, since it goes on sensing when the game has stopped listening."""
+        """Which of these sockets hold a piece. A tray is asked first, since it senses even after the game ends."""
         table = self._table
         sources = table.trays if self._guides.step else table.inputs
         if board < len(sources) and sources[board].abilities.senses:
@@ -129,7 +131,7 @@ class Presenter:
         return timer_text.timer_text(self.view, journal_now, hidden)
 
     def _pointed_words(self, journal_now: int) -> str | None:
-        """With several boards, the one display could not say whose socket it means. A count-down goes first."""
+        """The words for the socket that the frame points at, if there is one board and no count-down."""
         view, show = self.view, self._outputs.shows[0]
         if view.phase != "playing" or len(view.scenes) > 1 or not (show.beat and show.scene):
             return None
