@@ -1,4 +1,4 @@
-"""All that a house game or a new source of events needs. These names stay put when the rest of the code moves."""
+"""All that a house game, a new input or a new output needs. These names stay put when the rest of the code moves."""
 
 from companion.games.core.game import Game
 from companion.games.core.moves import Move, Spot
@@ -11,8 +11,11 @@ from hardware.base.board import Board
 from hardware.base.errors import InputError
 from hardware.base.events import Occupant, SlotEvent
 from hardware.base.lights import Light
+from hardware.drivers.buses import Buses
+from hardware.drivers.outputs import Output
 
 __all__ = [
-    "Abilities", "Board", "Game", "HouseRule", "Input", "InputError", "Light", "Move", "Needs", "Occupant", "Problem",
-    "Setup", "SlotEvent", "SpeedGame", "Spot", "TurnGame", "listed", "plural", "spoken_time", "wins",
+    "Abilities", "Board", "Buses", "Game", "HouseRule", "Input", "InputError", "Light", "Move", "Needs", "Occupant",
+    "Output", "Problem", "Setup", "SlotEvent", "SpeedGame", "Spot", "TurnGame", "listed", "plural", "spoken_time",
+    "wins",
 ]  # fmt: skip

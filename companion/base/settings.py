@@ -15,6 +15,7 @@ from hardware.base.board import BoardKind
 from hardware.base.errors import InputError
 from hardware.base.files import check_format, file_errors, read_text, read_toml, replacing
 from hardware.drivers.buses import GpioBackend
+from hardware.drivers.outputs import BUILT_IN_OUTPUTS
 
 FORMAT = 1
 DEFAULT_PORT = 8061
@@ -22,6 +23,7 @@ DEFAULT_PORT = 8061
 TRAY_KINDS = ("hall", "reed", "none")
 FRAME_ONLY = ("reed", "camera")  # these have no LEDs under the sockets
 INPUT_ENTRY_POINTS = "pajaggle.inputs"
+OUTPUT_ENTRY_POINTS = "pajaggle.outputs"
 Count = Annotated[int, Meta(ge=1, le=200)]
 
 
@@ -59,7 +61,14 @@ class PanelSettings(Section, frozen=True):
     buttons: bool = False
     buzzer: bool = False
     voice: bool = False
+    outputs: tuple[str, ...] = ()  # further ones, each built in or the name of an entry point
     gpio: GpioBackend = "lgpio"
+
+    @property
+    def switched_on(self) -> list[str]:
+        """The names of all the outputs that are wanted."""
+        wanted = {"timer": self.timer, "buzzer": self.buzzer, "voice": self.voice} | dict.fromkeys(self.outputs, True)
+        return [name for name, on in wanted.items() if on]
 
 
 class TriazzleSettings(Section, frozen=True):
@@ -130,8 +139,9 @@ def _in_lower_case(section: WithIds) -> WithIds:
 
 def _check(settings: Settings) -> None:
     tray, leds = settings.tray, settings.leds
-    if tray.kind not in TRAY_KINDS and tray.kind not in (outside := entry_points(group=INPUT_ENTRY_POINTS).names):
-        raise InputError(f"tray.kind must be one of {', '.join([*TRAY_KINDS, *sorted(outside)])}, not {tray.kind!r}")
+    _check_name("tray.kind", tray.kind, TRAY_KINDS, INPUT_ENTRY_POINTS)
+    for name in settings.panel.outputs:
+        _check_name("each of panel.outputs", name, tuple(BUILT_IN_OUTPUTS), OUTPUT_ENTRY_POINTS)
     if leds.driver == "pico" and tray.kind != "hall":
         raise InputError('leds.driver = "pico" needs a hall tray')
     if leds.driver == "pwm" and tray.kind == "reed":
@@ -143,6 +153,11 @@ def _check(settings: Settings) -> None:
         raise InputError(f"the Pico {max(ids, key=ids.count)} is listed twice in tray.ids or triazzle.ids")
     if leds.frame and 2 * sum(leds.frame) >= leds.max_milliamps:
         raise InputError("leds.max_milliamps does not even cover this many LEDs when they are dark")
+
+
+def _check_name(setting: str, name: str, built_in: tuple[str, ...], group: str) -> None:
+    if name not in built_in and name not in (outside := entry_points(group=group).names):
+        raise InputError(f"{setting} must be one of {', '.join([*built_in, *sorted(outside)])}, not {name!r}")
 
 
 def set_board(folder: Path, file: str | None, kind: BoardKind = "pajaggle") -> None:

@@ -23,7 +23,8 @@ from companion.records.writer import RecordWriter
 from companion.service.calibration.store import CalibrationStore
 from companion.service.camera_choice import SIMULATED_CAMERA, VIDEO, CameraChoices
 from companion.service.commands import Coupon
-from companion.service.inputs.camera import Camera, ChosenCamera
+from companion.service.inputs.camera import ChosenCamera
+from companion.service.inputs.camera_watch import Camera
 from companion.service.service import Service
 from companion.web.access import Pairing
 from companion.web.server import listen, serve

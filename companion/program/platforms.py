@@ -12,7 +12,8 @@ from companion.records.store import Store
 from companion.records.writer import RecordWriter
 from companion.service.calibration.store import CalibrationStore
 from companion.service.camera_choice import CameraChoice
-from companion.service.inputs.camera import Camera, ChosenCamera
+from companion.service.inputs.camera import ChosenCamera
+from companion.service.inputs.camera_watch import Camera
 from companion.service.timeline import Clocks
 from firmware_bridge.connections import usb_picos
 from hardware.base.board import Board

@@ -35,7 +35,7 @@ class CameraChoices:
     """The camera of the real table, which is remembered, and that of the simulator. Each is None while it is off."""
 
     def __init__(self, folder: Path, video: Path | None = None) -> None:
-        self._path, self.video = folder / FILE, video
+        self._path, self.video = folder / FILE, video and video.absolute()  # opening the pins changes directory
         self.real: CameraChoice | None = None
         self.simulated: CameraChoice | None = None
         with suppress(InputError), file_errors(self._path):  # with a damaged file, the camera stays off

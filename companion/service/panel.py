@@ -3,8 +3,8 @@ from concurrent.futures import Future
 
 from companion.games.core.setup import Player
 from companion.records.writer import RecordWriter
-from companion.service.calibration.session import GuideSession
 from companion.service.controls import Controls
+from companion.service.guide_session import GuideSession
 from companion.service.offers import AnswerOffer, SeatOffer
 from companion.service.table import Table
 from hardware.drivers.buttons import Press

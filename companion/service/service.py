@@ -7,8 +7,8 @@ from concurrent.futures import Executor
 from companion.games.core.view import View
 from companion.records.writer import RecordWriter
 from companion.service.advice import Advice, Notice
-from companion.service.calibration.session import GuideSession
 from companion.service.controls import Controls
+from companion.service.guide_session import GuideSession
 from companion.service.inputs.camera import CameraInput
 from companion.service.outputs.outputs import Outputs
 from companion.service.outputs.presenter import Presenter

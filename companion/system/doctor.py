@@ -44,11 +44,16 @@ def machine_checks(settings: Settings, folder: Path, root: Path = computer.ROOT)
     fault = "is not writable" if not os.access(folder, os.W_OK) else free < LEAST_FREE_BYTES and "is on a full disk"
     remedy = "Free some space, or give the folder to this user."
     yield verdict("Data folder", f"{free // 2**20} MiB free", fault and f"{folder} {fault}", remedy)
-    panel = settings.panel
+    outputs = settings.panel.switched_on
     for needed, name, device, group in (
         (settings.leds.driver == "spi", "SPI", "dev/spidev0.0", "spi"),
-        (panel.timer, "I2C", "dev/i2c-1", "i2c"),
-        (panel.buttons or panel.buzzer or settings.tray.kind == "reed", "GPIO", "dev/gpiochip*", "gpio"),
+        ("timer" in outputs, "I2C", "dev/i2c-1", "i2c"),
+        (
+            settings.panel.buttons or "buzzer" in outputs or settings.tray.kind == "reed",
+            "GPIO",
+            "dev/gpiochip*",
+            "gpio",
+        ),
         (CameraChoices(folder).real and any(root.glob("dev/video*")), "Cameras", "dev/video*", "video"),
     ):
         found = list(root.glob(device))
@@ -106,9 +111,10 @@ def table_checks(service: Service) -> Iterator[Check]:
             "Serial port", False, problem, "Run `pajaggle flash`, and check that this user is in the dialout group."
         )
     unplugged = any(None in tray.connections for tray in service.table.trays)
-    for device, failure in service.outputs.health:
-        if not (unplugged and device == PICO_LEDS):
-            yield verdict(device[0].upper() + device[1:], "takes what is written to it", failure)
+    for device in service.outputs.devices:
+        if not (unplugged and device.name == PICO_LEDS):
+            fault = device.problem or (not device.has_shown and "it does not answer")
+            yield verdict(device.name[0].upper() + device.name[1:], "takes what is written to it", fault)
     for problem in service.standing_problems:
         yield Check("Buttons", False, problem)
 

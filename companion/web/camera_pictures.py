@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from companion.service.camera_choice import PictureCorners
-from companion.service.inputs.camera import Sight
-from companion.service.inputs.camera_watch import as_shares, in_pixels
+from companion.service.inputs.camera_watch import Sight, as_shares, in_pixels
 from companion.web.camera_messages import BoardInPicture, CameraFinding
 from hardware.base.board import Board
 from hardware.base.errors import InputError

@@ -15,7 +15,8 @@ from companion.base.workers import process_worker
 from companion.boards.store import BoardStore
 from companion.program.running import Companion
 from companion.service.camera_choice import CameraChoice
-from companion.service.inputs.camera import CameraInput, Sight
+from companion.service.inputs.camera import CameraInput
+from companion.service.inputs.camera_watch import Sight
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
 from companion.web.replies import STATIC, json_response
 from companion.web.rights import OWNER, SCREEN

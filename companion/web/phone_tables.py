@@ -60,7 +60,7 @@ class PhoneTables:
         writer, leds = self._host.service.writer.shared(), LedSettings()
         timeline = Timeline(Clocks(self._host.service.now_ms, knows_the_date))
         table = Table(board, [], writer, timeline, Random(), simulated=False, station=station)
-        outputs = Outputs(layout_for(board, leds), leds, [], None, None, None)
+        outputs = Outputs(layout_for(board, leds), leds)
         return Service(table, outputs, writer, None, InlineWorker(), power_off=lambda: None)
 
     def _close(self, table: int) -> None:

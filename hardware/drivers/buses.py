@@ -1,15 +1,17 @@
-"""The lowest layer that the drivers stand on, and the Pi's own."""
+"""The pins, SPI and I2C through which the drivers reach their devices."""
 
 import importlib
 import os
 from contextlib import chdir
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any, Literal, Protocol
 
 GpioBackend = Literal["lgpio", "rpigpio"]
 HEADER_LABELS = ("pinctrl-bcm2835", "pinctrl-bcm2711", "pinctrl-rp1")
 DEVICES = Path("/dev")
+GPIO_REMEDY = "Install the pi extra, and add this user to the gpio group."
 
 
 class Buses(Protocol):
@@ -31,28 +33,35 @@ class PiBuses:
 
     def __init__(self, backend: GpioBackend, writable_folder: Path) -> None:
         self._backend, self._writable_folder = backend, writable_folder
+        self._factory: Any = None
+        self._opening = Lock()  # each output opens on its own thread, and they share one working directory
 
-    @cached_property
+    @property
     def pin_factory(self) -> Any:
         """The chosen back end or an error. Left to itself, gpiozero would try the others with only a warning."""
-        with chdir(self._writable_folder):  # lgpio makes a pipe in the working directory
-            pins = importlib.import_module(f"gpiozero.pins.{self._backend}")
-            return pins.LGPIOFactory(header_chip()) if self._backend == "lgpio" else pins.RPiGPIOFactory()
+        with self._opening:
+            if self._factory is None:
+                with chdir(self._writable_folder):  # lgpio makes a pipe in the working directory
+                    pins = importlib.import_module(f"gpiozero.pins.{self._backend}")
+                    lgpio = self._backend == "lgpio"
+                    self._factory = pins.LGPIOFactory(header_chip()) if lgpio else pins.RPiGPIOFactory()
+            return self._factory
 
     @cached_property
     def board(self) -> Any:
         os.environ["BLINKA_SKIP_DEPENDENCY_CHECK"] = "1"  # or Blinka stops to offer installing packages
-        with chdir(self._writable_folder):
+        with self._opening, chdir(self._writable_folder):
             return importlib.import_module("board")
 
     def close(self) -> None:
-        if factory := self.__dict__.pop("pin_factory", None):
+        factory, self._factory = self._factory, None
+        if factory:
             close_devices(factory)
             factory.close()
 
 
 def header_chip(devices: Path = DEVICES) -> int:
-    """The GPIO chip behind the 40 pins. gpiozero would guess 0 or 4, but on a Pi 5 its number varies by kernel."""
+    """Find the GPIO chip behind the 40 pins. gpiozero would guess 0 or 4, but on a Pi 5 it varies by kernel."""
     import gpiod
 
     for path in sorted(devices.glob("gpiochip*")):
@@ -63,7 +72,7 @@ def header_chip(devices: Path = DEVICES) -> int:
 
 
 def close_devices(factory: Any) -> None:
-    """gpiozero shares reservations between its factories, and a device gives its own up only when it is closed."""
+    """Close every device on a factory's pins. Until then gpiozero keeps them reserved, for all its factories."""
     for holder in [holder for holders in factory._reservations.values() for holder in holders]:
         if device := holder():
             device.close()

@@ -19,8 +19,8 @@ from companion.service import timeline
 from companion.web import record_routes
 from firmware_bridge.pico.wire import TICKS_PERIOD
 from hardware.drivers.buttons import Buttons
-from hardware.drivers.buzzer import Buzzer
 from hardware.drivers.leds import milliamps
+from hardware.drivers.outputs import Buzzer
 from hardware.sensing.reed.detector import ReedDetector, ReedMap
 from hardware.simulator.buses import SimulatedBuses
 from hardware.simulator.ports import PtyEnd

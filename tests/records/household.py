@@ -41,7 +41,7 @@ class Household:
         writer, timeline = RecordWriter(self.store, InlineWorker()), Timeline(Clocks(lambda: self.clock.ms, bool))
         timeline.tell_date(self.clock.date())
         table = Table(SMALL, [], writer, timeline, Random(0), simulated=False)
-        outputs = Outputs(layout_for(SMALL, leds), leds, [], None, None, None)
+        outputs = Outputs(layout_for(SMALL, leds), leds)
         self.service = Service(table, outputs, writer, None, InlineWorker(), power_off=lambda: None)
         self._running.callback(self.service.close)
         self.site = site_for(self.service, self.folder)

@@ -11,11 +11,10 @@ from companion.service.outputs.timer_text import clock_text
 from hardware.base.lights import RED, Light, Scene
 from hardware.drivers.buses import PiBuses
 from hardware.drivers.buttons import Buttons, Press
-from hardware.drivers.buzzer import Buzzer
 from hardware.drivers.led_layouts import BLINK_MS, OFF, UnderSockets
 from hardware.drivers.leds import PicoStrip, milliamps, pwm_strip, spi_strip, within_budget
+from hardware.drivers.outputs import Buzzer, TimerDisplay
 from hardware.drivers.reed_matrix import ReedMatrix
-from hardware.drivers.timer_display import TimerDisplay
 from hardware.sensing.reed.detector import STEADY_MS, Debouncer
 from hardware.simulator.buses import LedBus, SimulatedBuses
 from tests.boards import FULL
@@ -79,11 +78,11 @@ def test_a_socket_blinks_on_its_own_led_also_in_a_snaking_chain():
      (60_000, -1, "1:00"), (1, -1, "0.1"), (7_500_000, 1, "2H05")],
 )  # fmt: skip
 def test_times_reach_the_seven_segments(milliseconds, rate, text):
-    bus = SimulatedBuses().display
-    display = TimerDisplay(bus)
+    buses = SimulatedBuses()
+    display = TimerDisplay(buses)
     display.show("88:88")
     display.show(clock_text(milliseconds, rate))
-    assert bus.text == text
+    assert buses.display.text == text
 
 
 def test_a_chattering_press_counts_once_and_a_hold_counts_before_release():
@@ -104,7 +103,7 @@ def test_a_chattering_press_counts_once_and_a_hold_counts_before_release():
 
 def test_the_buzzer_sounds_and_stops():
     buses = SimulatedBuses()
-    buzzer = Buzzer(buses.pin_factory)
+    buzzer = Buzzer(buses)
     buzzer.show(2093)
     assert buzzer_hertz(buses) == 2093
     buzzer.show(0)
@@ -137,8 +136,8 @@ def test_the_chosen_gpio_back_end_is_used_and_a_missing_one_is_not_replaced(back
 
 def test_closing_the_buses_frees_the_pins_for_the_next_table(tmp_path):
     buses, factory = PiBuses("lgpio", tmp_path), SimulatedBuses().pin_factory
-    buses.pin_factory = factory
-    drivers = [Buzzer(factory), Buttons(factory, lambda: 0)]
+    buses._factory = factory
+    drivers = [Buzzer(SimpleNamespace(pin_factory=factory)), Buttons(factory, lambda: 0)]
     buses.close()
-    drivers += [Buzzer(factory), Buttons(factory, lambda: 0)]
+    drivers += [Buzzer(SimpleNamespace(pin_factory=factory)), Buttons(factory, lambda: 0)]
     assert drivers[-1].poll() == []

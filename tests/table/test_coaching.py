@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from companion.games.core.setup import players_named
 from companion.records.store import Store
 from companion.service.commands import Act, Choose, Tap
-from hardware.drivers.voice import Voice
+from hardware.drivers.outputs import Voice
 from hardware.simulator.motion import Manner
 from tests.records.history import ORDER, keep, time_run
 from tests.table.helpers import begin, frame, led, poke, press, restart, seat
@@ -86,7 +86,7 @@ def test_the_pis_voice_gets_names_as_text_and_never_as_options(tmp_path, monkeyp
     )
     (tmp_path / "espeak-ng").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    voice = Voice()
+    voice = Voice(None)
     voice.show(("-w $(x) Zoë wins", 1))
     assert (tmp_path / "heard").read_text("utf-8") == "-s 200 --stdin | -w $(x) Zoë wins\n"
     voice.show(("", 0))

@@ -2,22 +2,18 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from companion.service.calibration.guide import Guide, GuideStep
-from companion.service.calibration.hall import HallGuide
+from companion.service.calibration.hall import HallGuide, HallSensors
 from companion.service.calibration.store import FIRST_SET
 from hardware.base.board import Board
 from hardware.base.errors import InputError
 from hardware.base.events import Occupant
 from hardware.base.lights import BLACK, BLUE, WHITE, Light, Scene
 from hardware.sensing.hall.calibration import Finding
-
-if TYPE_CHECKING:
-    from companion.service.inputs.hall import HallTray
-
 
 WALK_MS = 350
 WALK_COLOURS = {"red": "#ff0000", "green": "#00ff00", "blue": "#0000ff"}
@@ -49,9 +45,6 @@ class OutputWalk(Guide):
             f"LED if it has one and is empty. The timer should read {digits}. {presses}"
         )
         self.step = GuideStep("Testing", text, digits, Scene({socket: Light((colour,), point=True)}, BLACK))
-
-    def close(self) -> None:
-        """It held nothing."""
 
 
 class Trial(NamedTuple):
@@ -109,7 +102,7 @@ def coupon_trials(single: str, ring: str, insert: str) -> list[Trial]:
 class CouponTest(Guide):
     """Calibrates the coupon, then has the builder try what a whole tray will depend on."""
 
-    def __init__(self, tray: "HallTray", worker: Executor) -> None:
+    def __init__(self, tray: HallSensors, worker: Executor) -> None:
         slots = {piece.role: piece.id for piece in tray.board.pieces}
         if not slots.keys() >= {"single", "ring", "insert"}:
             raise InputError(

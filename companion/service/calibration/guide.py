@@ -33,13 +33,14 @@ class Guide(ABC):
     set_name = ""  # of the pieces that it calibrates
 
     @abstractmethod
-    def go(self) -> None: ...
+    def go(self) -> None:
+        """Answer a press of the Go button."""
 
     def skip(self) -> None:  # noqa: B027
-        """The Select button."""
+        """Answer a press of the Select button."""
 
     @abstractmethod
     def tick(self) -> None: ...
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027
+        """Give the tray back to the games."""

@@ -1,22 +1,24 @@
+"""The guide that calibrates a hall tray."""
+
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from msgspec.structs import replace
 
 from companion.service.calibration.guide import Guide, GuideStep
 from companion.service.calibration.settling import SettlingTrial
+from companion.service.calibration.store import CalibrationStore
+from firmware_bridge.link import PicoLink
 from firmware_bridge.scans import Scan
+from hardware.base.board import Board
 from hardware.base.errors import InputError
+from hardware.base.events import Occupant
 from hardware.base.lights import AMBER, BLACK, BLUE, GREEN, RED, WHITE, Light, Scene
 from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
-
-if TYPE_CHECKING:
-    from companion.service.inputs.hall import HallTray
-
 
 SETTLE_MS = 300  # for the finger to leave the button, and the LEDs to change
 SCANS = 100
@@ -24,10 +26,27 @@ ALL_ON = Light((WHITE,), meaning="measuring")
 RATING_COLOURS = {"identity": GREEN, "presence": AMBER, "unusable": RED}
 
 
+class HallSensors(Protocol):
+    """What the guides need of a hall tray."""
+
+    board: Board
+    tray_id: str | None
+    link: PicoLink | None
+    calibration: Calibration | None
+    calibrations: CalibrationStore
+
+    @property
+    def occupants(self) -> dict[str, Occupant]: ...
+
+    def capture(self, receiver: Callable[[Scan], None] | None) -> None: ...
+
+    def reload(self) -> None: ...
+
+
 class HallGuide(Guide):
     """Calibrates a hall tray. The solved board comes first, since lifting it out of the dock empties the tray."""
 
-    def __init__(self, tray: "HallTray", set_name: str, worker: Executor, replaced_piece: str | None = None) -> None:
+    def __init__(self, tray: HallSensors, set_name: str, worker: Executor, replaced_piece: str | None = None) -> None:
         if tray.link is None:
             raise InputError("The tray is not connected: check its USB cable.")
         if replaced_piece and (tray.calibration is None or replaced_piece not in tray.board.piece):

@@ -1,20 +1,20 @@
-from typing import TYPE_CHECKING
+"""The guide that learns how a reed tray is wired."""
+
+from collections.abc import Callable
 
 from companion.service.calibration.guide import Guide, GuideStep
+from hardware.base.board import Board
 from hardware.base.errors import InputError
 from hardware.base.lights import AMBER, BLUE, GREEN, Light, Scene
 from hardware.sensing.hall.calibration import Finding
-
-if TYPE_CHECKING:
-    from companion.service.inputs.reed import ReedTray
 
 
 class ReedGuide(Guide):
     """Learns a reed tray's wiring: asks for one piece after another, and notes which switch each closes."""
 
-    def __init__(self, tray: "ReedTray") -> None:
-        self._tray, self._board = tray, tray.board
-        self._to_ask = [piece.id for pieces in tray.board.pieces_in.values() for piece in pieces]
+    def __init__(self, board: Board, closed: Callable[[], set[int]], keep: Callable[[dict[str, int]], None]) -> None:
+        self._board, self._closed, self._keep = board, closed, keep
+        self._to_ask = [piece.id for pieces in board.pieces_in.values() for piece in pieces]
         self._switches: dict[str, int] = {}
         self._ignored: set[int] | None = None  # closed before the first piece, so stuck
         scene = Scene(glow=AMBER, progress=1.0)
@@ -22,7 +22,7 @@ class ReedGuide(Guide):
 
     def go(self) -> None:
         if self._ignored is None:
-            self._ignored = set(self._tray.detector.debouncer.closed)
+            self._ignored = set(self._closed())
             self._ask("")
 
     def skip(self) -> None:
@@ -32,7 +32,7 @@ class ReedGuide(Guide):
             self._ask("")
 
     def _newly_closed(self) -> set[int]:
-        return self._tray.detector.debouncer.closed - set(self._switches.values()) - (self._ignored or set())
+        return self._closed() - set(self._switches.values()) - (self._ignored or set())
 
     def tick(self) -> None:
         if self._ignored is None or not self._to_ask:
@@ -73,8 +73,7 @@ class ReedGuide(Guide):
         text = f"{len(self._switches)} of {len(self._board.pieces)} slots have a switch."
         try:
             if self._switches:
-                self._tray.calibrations.keep_reed_wiring(self._switches)
-                self._tray.reload()
+                self._keep(self._switches)
         except InputError as error:
             text = f"The wiring could not be saved: {error}."
         readout = f"E{len(findings):3}" if findings else "Good"
@@ -83,6 +82,3 @@ class ReedGuide(Guide):
         self.step = GuideStep(
             "Wiring learned", text, readout, scene, go_label="Done", findings=tuple(findings), done=True
         )
-
-    def close(self) -> None:
-        """The tray never stopped sensing."""

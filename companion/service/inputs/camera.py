@@ -4,19 +4,16 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from companion.service.camera_choice import CameraChoice, PictureCorners
 from companion.service.inputs.base import READING, Abilities, Input, Problem
+from companion.service.inputs.camera_watch import BoardWatch, Camera, Sight
 from hardware.base.board import Board
-from hardware.base.events import Occupant, SlotEvent
+from hardware.base.events import Occupant
 from hardware.base.extras import extra_command, missing_libraries
-
-if TYPE_CHECKING:
-    from companion.service.inputs.camera_watch import BoardWatch
 
 STEPS_AHEAD = 2  # so that the worker never waits for the service's next turn
 RETRY_MS = 2000
@@ -29,33 +26,11 @@ UNSEEN = Problem("unseen", "does not see the board: put all of it in view, or pr
 log = logging.getLogger(__name__)
 
 
-class Camera(Protocol):
-    """Anything that gives pictures. It is used on the worker's thread alone."""
-
-    def read(self) -> tuple[NDArray[Any], float] | None:
-        """A BGR picture and its time on the host's clock, or None if there is no new one. `OSError` if it is lost."""
-
-    def close(self) -> None: ...
-
-
 class ChosenCamera(NamedTuple):
     """The camera that a table is to use."""
 
     choice: CameraChoice
     open: Callable[[], Camera]
-
-
-class Sight(NamedTuple):
-    """One picture, and all that was known after it. The worker never changes one that it has handed over."""
-
-    picture: NDArray[Any]
-    t_ms: float
-    events: list[SlotEvent]
-    occupants: dict[str, Occupant]
-    corners: NDArray[Any] | None  # in pixels, clockwise from the board's north-west
-    away: bool
-    set_colours: dict[int, str]
-    tells_look_alikes: bool
 
 
 class CameraInput(Input):
@@ -120,7 +95,7 @@ class CameraInput(Input):
         return False
 
     def place_corners(self, corners: PictureCorners | None) -> None:
-        """With None, the board is looked for afresh."""
+        """Say where the board's corners are, or with None look for the board afresh."""
         self.choice = replace(self.choice, corners=corners)
         if self.is_on:
             self._worker.submit(lambda: self._watch.place_corners(corners) if self._watch else None)
@@ -130,9 +105,7 @@ class CameraInput(Input):
             self._stop(OFF)
 
     def _step(self) -> Sight | None:
-        """On the worker's thread."""
-        from companion.service.inputs.camera_watch import BoardWatch
-
+        """Look at the next picture, on the worker's thread."""
         self._watch = self._watch or BoardWatch(self.board, self._open, self.choice.corners)
         return self._watch.step()
 

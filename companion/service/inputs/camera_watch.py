@@ -1,14 +1,38 @@
-"""The slow half of the camera's input, which runs on its worker. This module needs the extra `camera`."""
+"""Finds the pieces in a camera's pictures. This is slow, so it runs on the camera's worker."""
 
 from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from companion.service.camera_choice import PictureCorners
-from companion.service.inputs.camera import Camera, Sight
 from hardware.base.board import Board
-from hardware.sensing.camera.detector import CameraDetector
-from hardware.vision.imaging.pixels import Array
+from hardware.base.events import Occupant, SlotEvent
+
+Array = NDArray[Any]
+
+
+class Camera(Protocol):
+    """Anything that gives pictures. It is used on the worker's thread alone."""
+
+    def read(self) -> tuple[Array, float] | None:
+        """Give the next BGR picture and its time on the host's clock, or None. A lost camera raises `OSError`."""
+
+    def close(self) -> None: ...
+
+
+class Sight(NamedTuple):
+    """One picture, and all that was known after it. The worker never changes one that it has handed over."""
+
+    picture: Array
+    t_ms: float
+    events: list[SlotEvent]
+    occupants: dict[str, Occupant]
+    corners: Array | None  # in pixels, clockwise from the board's north-west
+    away: bool
+    set_colours: dict[int, str]
+    tells_look_alikes: bool
 
 
 def in_pixels(corners: PictureCorners, picture: Array) -> Array:
@@ -23,7 +47,9 @@ class BoardWatch:
     """Shows each of a camera's pictures to the detector, which outlives a lost camera."""
 
     def __init__(self, board: Board, open_camera: Callable[[], Camera], corners: PictureCorners | None) -> None:
-        self._board, self._open = board, open_camera
+        from hardware.sensing.camera.detector import CameraDetector  # it needs OpenCV, which is an extra
+
+        self._open = open_camera
         self._camera: Camera | None = None
         self._detector = CameraDetector(board)
         self._by_hand = corners  # until a picture tells their pixels

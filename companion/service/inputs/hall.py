@@ -1,3 +1,5 @@
+"""A hall tray as a source of events."""
+
 from collections.abc import Callable
 
 from msgspec.structs import replace

@@ -1,3 +1,5 @@
+"""A reed tray as a source of events."""
+
 import logging
 from collections.abc import Callable
 
@@ -68,4 +70,8 @@ class ReedTray(Input):
     def guide(self, request: CalibrationRequest) -> Guide:
         if request.coupon:
             raise InputError("The coupon test needs a hall tray.")
-        return ReedGuide(self)
+        return ReedGuide(self.board, lambda: self.closed_switches, self._keep_wiring)
+
+    def _keep_wiring(self, switches: dict[str, int]) -> None:
+        self.calibrations.keep_reed_wiring(switches)
+        self.reload()

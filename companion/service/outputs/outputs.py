@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
+from typing import Any
 
 from companion.base.settings import LedSettings
 from companion.service.outputs.devices import Device
@@ -11,6 +12,7 @@ from companion.service.outputs.timer_text import TUNES, note_at
 from hardware.base.board import Board
 from hardware.base.lights import Scene
 from hardware.drivers.led_layouts import OFF, FrameLayout, LedChain, Pixel, UnderSockets, frame_leds
+from hardware.drivers.outputs import BLANKS, Signal
 
 
 def layout_for(board: Board, settings: LedSettings) -> LedChain:
@@ -25,14 +27,11 @@ class Outputs:
         self,
         layout: LedChain,
         settings: LedSettings,
-        strips: Sequence[Device[list[Pixel]] | None],
-        timer: Device[str] | None,
-        buzzer: Device[int] | None,
-        voice: Device[tuple[str, int]] | None,
+        strips: Sequence[Device[list[Pixel]] | None] = (),
+        others: Sequence[tuple[Signal, Device[object]]] = (),
     ) -> None:
-        self.layout, self.settings = layout, settings
-        self.strips, self._timer, self._buzzer, self._voice = strips, timer, buzzer, voice
-        self._devices = [*strips, timer, buzzer, voice]
+        self.layout, self.settings, self.strips, self._others = layout, settings, strips, others
+        self.devices: list[Device[Any]] = [*filter(None, strips), *(device for _, device in others)]
         self.shows: list[LightShow] = []  # one for each board
         self.text = ""
         self.sound: tuple[str, int] = ("", 0)  # the latest tune, and how many have been played
@@ -40,11 +39,7 @@ class Outputs:
 
     @property
     def problems(self) -> list[str]:
-        return [device.problem for device in self._devices if device and device.problem]
-
-    @property
-    def health(self) -> list[tuple[str, str | None]]:
-        return [(device.name, device.problem) for device in self._devices if device]
+        return [device.problem for device in self.devices if device.problem]
 
     @property
     def sounding(self) -> bool:
@@ -57,7 +52,7 @@ class Outputs:
     def light(
         self, scenes: Sequence[Scene], covered: Callable[[int, Iterable[str]], Container[str]], now_ms: float
     ) -> None:
-        """`covered` says which of some sockets of a board have a piece over their LED."""
+        """Show each board's scene. `covered` says which of some sockets of a board have a piece over their LED."""
         boards = max(len(scenes), len(self.strips))
         del self.shows[boards:]
         for board in range(boards):
@@ -76,29 +71,27 @@ class Outputs:
 
     def write(self, text: str, now_ms: float) -> None:
         self.text = text
-        if self._timer:
-            self._timer.show(text, now_ms)
+        self._send("timer", text, now_ms)
 
     def speak(self, speech: tuple[str, int], now_ms: float) -> None:
-        if self._voice:
-            self._voice.show(speech, now_ms)
+        self._send("speech", speech, now_ms)
 
     def play(self, tune: str, now_ms: float) -> None:
         self.sound, self._tune_ms = (tune, self.sound[1] + 1), now_ms
 
-    def hum(self, now_ms: float) -> None:
+    def advance_sound(self, now_ms: float) -> None:
         hertz = None if self._tune_ms is None else note_at(TUNES[self.sound[0]], now_ms - self._tune_ms)
         if hertz is None:
             self._tune_ms = None
-        if self._buzzer:
-            self._buzzer.show(hertz or 0, now_ms)
+        self._send("note", hertz or 0, now_ms)
 
     def close(self) -> None:
         for strip in filter(None, self.strips):
             strip.close([OFF] * self.layout.count)
-        if self._timer:
-            self._timer.close("")
-        if self._buzzer:
-            self._buzzer.close(0)
-        if self._voice:
-            self._voice.close(("", 0))
+        for signal, device in self._others:
+            device.close(BLANKS[signal])
+
+    def _send(self, signal: Signal, value: object, now_ms: float) -> None:
+        for wanted, device in self._others:
+            if wanted == signal:
+                device.show(value, now_ms)

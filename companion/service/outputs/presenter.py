@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from companion.games.core.scenes import scenes_of
 from companion.games.core.view import Call, View
 from companion.service.advice import Advice, Notice
-from companion.service.calibration.session import GuideSession
+from companion.service.guide_session import GuideSession
 from companion.service.outputs import timer_text
 from companion.service.outputs.light_show import DARK
 from companion.service.outputs.narrator import Narrator
@@ -92,7 +92,7 @@ class Presenter:
                 outputs.play(beat[0], now)
                 self.narrator.say(beat=str(beat[1] or "Go"))
                 outputs.speak(self.narrator.speech, now)
-        outputs.hum(now)
+        outputs.advance_sound(now)
 
     def _latest_call(self) -> tuple[int, Call] | None:
         return (self.view.call_count, self.view.calls[-1]) if self.view.calls else None

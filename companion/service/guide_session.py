@@ -1,3 +1,5 @@
+"""Runs a calibration or a check-up at a table."""
+
 from collections.abc import Callable
 from concurrent.futures import Executor
 
