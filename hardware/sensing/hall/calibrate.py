@@ -11,9 +11,9 @@ from hardware.base.magnets import Floats, piece_field, sensor_places
 from hardware.base.pajaggle.checks import check_hall_ready
 from hardware.sensing.hall import diagnosis
 from hardware.sensing.hall.calibration import FORMAT, Calibration, PieceCalibration, Rating
-from hardware.sensing.hall.candidates import FALLOFF_PER_MM, separation
-from hardware.sensing.hall.classifier import DRIFT_NOISE
+from hardware.sensing.hall.candidates import separation
 from hardware.sensing.hall.solved_fit import HEIGHT, STRENGTH, SolvedFit, fit_solved
+from hardware.sensing.hall.tuning import TUNING
 
 LEAST_SCANS = 20
 # In standard deviations: from the boundary with a look-alike, and from a flat piece to one a millimetre up.
@@ -82,7 +82,7 @@ def enrol(board: Board, calibration: Calibration, piece_id: str, solved: Floats)
 
 def _measure(fit: SolvedFit, index: int) -> PieceCalibration:
     strength = max(fit.scale + float(fit.errors[index, STRENGTH]), 0.001)
-    depth = exp(FALLOFF_PER_MM * float(fit.errors[index, HEIGHT]))
+    depth = exp(TUNING.falloff_share_per_mm * float(fit.errors[index, HEIGHT]))
     up, down = (max(round(value, 3), 0.001) for value in (strength / depth, strength * depth))
     return PieceCalibration(up, down, 1 if fit.polarities[index] > 0 else -1)
 
@@ -101,7 +101,7 @@ def _rate(board: Board, calibration: Calibration) -> Calibration:
     def step(slot: Piece, piece: Piece) -> float:
         """How far a millimetre of height stands out from the noise. Every stance is told by it."""
         change = np.linalg.norm(nominal(slot, piece.magnet) - nominal(slot, piece.magnet, 1), axis=1).min()
-        return float(change) * calibration.pieces[piece.id].strength / hypot(calibration.noise, DRIFT_NOISE)
+        return float(change) * calibration.pieces[piece.id].strength / hypot(calibration.noise, TUNING.drift_codes)
 
     def works(piece: Piece) -> bool:
         return calibration.pieces[piece.id].strength >= diagnosis.MISSING_SHARE * calibration.scale
@@ -115,6 +115,7 @@ def _rate(board: Board, calibration: Calibration) -> Calibration:
                 calibration.pieces[other.id],
                 float(np.linalg.norm(nominal(slot, other.magnet)) / np.linalg.norm(nominal(slot, slot.magnet))),
                 calibration.tolerances,
+                TUNING,
             )
             for other in others
         ]

@@ -1,3 +1,5 @@
+"""Weighs the still reading of one slot against every way in which a piece can lie there."""
+
 from collections.abc import Sequence
 from functools import lru_cache
 from math import exp, hypot, log, pi
@@ -9,15 +11,12 @@ from hardware.base.board import Board, Piece, Sensor
 from hardware.base.events import Occupant
 from hardware.base.magnets import Floats, piece_field
 from hardware.sensing.hall.calibration import Calibration
-from hardware.sensing.hall.candidates import LOOK_ALIKE_PRIOR, candidate_for, magnets_that_fit, unmeasured
+from hardware.sensing.hall.candidates import Candidate, candidate_for, magnets_that_fit, unmeasured
 from hardware.sensing.hall.slip import Slip
-from hardware.sensing.hall.templates import GRID, TAIL, Geometry, Singles, Stance, products, templates_for
+from hardware.sensing.hall.templates import Geometry, Singles, Stance, products, seated_grid, templates_for
+from hardware.sensing.hall.tuning import Tuning
 
-DRIFT_NOISE = 1.5  # codes
-PRESS_ERROR = 0.035  # a finger bends the floor toward the sensors, so a seated piece may read stronger but not weaker
-IGNORED_NOISE = 500.0
-LOOSE_PRIOR, STUCK_PRIOR, ELSEWHERE_PRIOR = 0.5, 0.003, 0.2
-WRONG_TILTED_PRIOR = 0.03  # against the right piece tilted
+IGNORED_NOISE = 500.0  # so great that the sensor says nothing
 SLOTS_KEPT_READY = 24
 TINY = 1e-300
 ONE = np.float32(1)
@@ -35,7 +34,7 @@ class Seating(NamedTuple):
 
 
 def fields_of(seatings: Sequence[Seating], sensors: Floats, shift_mm: Floats | float = 0.0) -> Floats:
-    """One row for each seating, moved by `shift_mm` in x, y, height and turn."""
+    """The field of each seating, one a row, when it is moved by `shift_mm` in x, y, height and turn."""
     fields = np.zeros((len(seatings), len(sensors)))
     for kind in {(seating.magnet, seating.circle) for seating in seatings}:
         rows = [row for row, seating in enumerate(seatings) if (seating.magnet, seating.circle) == kind]
@@ -45,7 +44,7 @@ def fields_of(seatings: Sequence[Seating], sensors: Floats, shift_mm: Floats | f
 
 
 class Verdict(NamedTuple):
-    """Likelihoods times priors; only their ratios mean anything."""
+    """The weight of each account of a reading: its likelihood times its prior. Only the ratios mean anything."""
 
     right: float
     wrong: float
@@ -79,9 +78,11 @@ class Expectation(NamedTuple):
 class SlotClassifier:
     """Weighs a still reading: the slot's own piece, a wrong one, a loose one, or nothing."""
 
-    def __init__(self, board: Board, calibration: Calibration, slot: Piece, crosstalk: float | None = None) -> None:
+    def __init__(
+        self, board: Board, calibration: Calibration, slot: Piece, tuning: Tuning, crosstalk: float = 0
+    ) -> None:
         """Readings cover all the socket's sensors. Given the `crosstalk` of its other piece, only the slot's count."""
-        self.slot = slot
+        self.slot, self._tuning, self._places = slot, tuning, len(seated_grid(tuning))
         x, y = np.add(board.socket[slot.socket].at, calibration.offset_mm).tolist()
         self._origin = np.array([x, y, 0, 0])
         self._presence_only = calibration.pieces[slot.id].rating in ("presence", "unusable")
@@ -90,7 +91,7 @@ class SlotClassifier:
         def noise_of(sensor: Sensor) -> float:
             if sensor.channel in calibration.ignored_channels or (crosstalk and sensor not in slot.sensors):
                 return IGNORED_NOISE
-            return round(hypot(calibration.noise * 0.6, DRIFT_NOISE, crosstalk or 0), 1)
+            return round(hypot(calibration.noise * tuning.averaged_noises, tuning.drift_codes, crosstalk), 1)
 
         geometry = Geometry(
             tuple((round(s.at[0] - x, 2), round(s.at[1] - y, 2)) for s in sensors),
@@ -98,33 +99,36 @@ class SlotClassifier:
             magnets_that_fit(board, slot),
             calibration.gap_mm,
             board.piece_thickness_mm,
-            hypot(calibration.tolerances.depth_mm, 0.1),
+            hypot(calibration.tolerances.depth_mm, tuning.floor_depth_mm),
+            tuning,
         )
         self._noise = tuple(map(noise_of, sensors))
         self._templates = templates = templates_for(geometry, self._noise, str(slot.magnet))
         self._seated_blocks = count = len(geometry.magnets)
         self._own_block = geometry.magnets.index(str(slot.magnet))
-        seated = {magnet: candidate_for(board, calibration, slot, magnet) for magnet in geometry.magnets}
+        seated = {magnet: candidate_for(board, calibration, slot, magnet, tuning) for magnet in geometry.magnets}
         self._first_tilted = [stance for stance, _ in templates.blocks].index(Stance.TILTED)
         self._own_tilted = templates.blocks.index((Stance.TILTED, str(slot.magnet)))
-        self._candidates = [
-            seated[magnet]
-            if stance == Stance.SEATED or (stance, magnet) == (Stance.TILTED, slot.magnet)
-            else seated[magnet]._replace(prior=WRONG_TILTED_PRIOR * seated[magnet].prior / LOOK_ALIKE_PRIOR)
-            if stance == Stance.TILTED
-            else unmeasured(calibration, LOOSE_PRIOR / count)
-            if stance == Stance.LOOSE
-            else unmeasured(calibration, STUCK_PRIOR * (1 if magnet == slot.magnet else 0.1))
-            for stance, magnet in templates.blocks
-        ]
+
+        def candidate(stance: Stance, magnet: str) -> Candidate:
+            own, piece = magnet == slot.magnet, seated[magnet]
+            if stance == Stance.LOOSE:
+                return unmeasured(calibration, tuning.loose_prior / count, tuning)
+            if stance == Stance.STUCK:
+                return unmeasured(calibration, tuning.stuck_prior * (1 if own else tuning.wrong_stuck_odds), tuning)
+            if stance == Stance.TILTED and not own:
+                return piece._replace(prior=tuning.wrong_tilted_prior * piece.prior / tuning.look_alike_prior)
+            return piece
+
+        self._candidates = [candidate(*block) for block in templates.blocks]
         self._heeded = [index for index, sensor in enumerate(sensors) if self._noise[index] < IGNORED_NOISE]
         self._own_sensors = [index for index in self._heeded if sensors[index] in slot.sensors] or [0]
         self._unit = exp(float(templates.columns.log_weights.max()))
-        self._power = np.float32(-(TAIL + len(sensors)) / 2)
+        self._power = np.float32(-(tuning.reading_tail + len(sensors)) / 2)
 
     @lru_cache(maxsize=SLOTS_KEPT_READY)  # noqa: B019 - it is small, and meant to be shared by all trays
     def expectations(self) -> list[Expectation]:
-        """For a positive field and a negative one. Kept for all slots, these would take 8 MB a tray."""
+        """What to expect of a positive field and of a negative one. Those of all slots would take 8 MB a tray."""
         templates, columns = self._templates, self._templates.columns
         strengths, spreads, priors = (
             np.repeat(np.array(part, np.float32).T, templates.sizes, axis=-1)
@@ -132,14 +136,14 @@ class SlotClassifier:
         )
         variances = (spreads * strengths) ** 2 + 1 / columns.information
         seated, pressed = templates.starts[self._seated_blocks], variances.copy()
-        pressed[:, :seated] += (PRESS_ERROR * strengths[:, :seated]) ** 2
+        pressed[:, :seated] += (self._tuning.press_share * strengths[:, :seated]) ** 2
         deviations, pressed_deviations = np.sqrt(variances), np.sqrt(pressed)
         weights = np.exp(columns.log_weights - log(self._unit)) * priors / (deviations + pressed_deviations)
-        scale = TAIL**-0.5
+        scale = self._tuning.reading_tail**-0.5
         return list(map(Expectation, strengths, -scale / deviations, scale / pressed_deviations, weights))
 
     def weigh(self, reading: Floats, slip: Slip, odds: tuple[float, float] = (1.0, 1.0)) -> Verdict:
-        """`odds` scale the usual priors of the right piece and of the wrong ones.
+        """Weigh a reading. `odds` scale the usual priors of the right piece and of the wrong ones.
 
         The strongest of the slot's sensors gives the field's sign: no pose of the other face comes near such a reading.
         """
@@ -191,7 +195,8 @@ class SlotClassifier:
     def loose_magnet(self, verdict: Verdict) -> str | None:
         """The magnet of a piece that lies on the rim, if the reading leaves little doubt of it."""
         block = max(range(self._seated_blocks, 2 * self._seated_blocks), key=verdict.blocks.__getitem__)
-        return self._templates.blocks[block][1] if verdict.blocks[block] > 0.7 * verdict.total else None
+        sure = verdict.blocks[block] > self._tuning.rim_share * verdict.total
+        return self._templates.blocks[block][1] if sure else None
 
     def _span(self, block: int) -> slice:
         start = int(self._templates.starts[block])
@@ -212,7 +217,7 @@ class SlotClassifier:
     def _seatings(self, verdict: Verdict, block: int, poses: int) -> list[tuple[float, Seating]]:
         span, magnet, occupant = self._span(block), self._templates.blocks[block][1], self._occupant(verdict, block)
         weights = verdict.weights[span].astype(float) * self._unit + TINY
-        places = weights.reshape(len(GRID), -1).sum(axis=1)
+        places = weights.reshape(self._places, -1).sum(axis=1)
         places /= places.sum()
         best = [int(weights.argmax())] if poses == 1 else np.argsort(-weights)[:poses].tolist()
         strengths, all_poses = verdict.strengths[span], self._templates.columns.poses[:, span]
@@ -226,10 +231,10 @@ class SlotClassifier:
         ]
 
     def _elsewhere(self, codes: list[float]) -> float:
-        """A piece in the air or passing by can give any shape; so can nothing at all, when the reading is faint."""
+        """The weight of a piece in the air, which can give any shape, or of nothing at all."""
         size = max([abs(codes[index]) for index in self._heeded], default=0)
-        exponent = 0.0
+        tuning, exponent = self._tuning, 0.0
         for code, noise in zip(codes, self._noise, strict=True):
-            variance = noise**2 + (0.7 * size) ** 2
+            variance = noise**2 + (tuning.elsewhere_share * size) ** 2
             exponent -= (code**2 / variance + log(2 * pi * variance)) / 2
-        return ELSEWHERE_PRIOR * exp(exponent) / (1 + (size / 40) ** 2) + TINY
+        return tuning.elsewhere_prior * exp(exponent) / (1 + (size / tuning.elsewhere_codes) ** 2) + TINY

@@ -4,6 +4,7 @@ A socket that moves is watched until it is still, and then looked at a few times
 than the one before.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable
 
 import numpy as np
@@ -11,58 +12,42 @@ import numpy as np
 from hardware.base.board import Board
 from hardware.base.events import Occupant, SlotEvent
 from hardware.base.magnets import Floats
+from hardware.sensing.hall.arrival import Arrival, find_arrival, find_knee, rise_since, terms_of
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.classifier import SlotClassifier, Verdict
 from hardware.sensing.hall.docking import Dock
 from hardware.sensing.hall.knocks import follow_knock
-from hardware.sensing.hall.looks import (
-    FIRST_PATIENT_LOOK,
-    FIRST_SURE_LOOK,
-    LAST_LOOK,
-    LOOKS_MS,
-    REST_LOOK,
-    Judge,
-    look_after,
-)
-from hardware.sensing.hall.sockets import FAINT_CODES, SensedSocket, peak
-from hardware.sensing.hall.surface import LEAST_SHARE, Surface
-from hardware.sensing.hall.templates import drop_makings
-from hardware.sensing.history import Arrival, History, terms_of
-
-SHORT_LOOK_BACK_MS, LONG_LOOK_BACK_MS = 60.0, 1000.0
-# A snug piece creeps home too slowly to count as moving, so its signal must have stopped rising as well.
-CREEP_MS, CREEP_SHARE = 130.0, 0.012
-KNOCK_LOOK = 2
-# What the way a reading arrived says of a seated piece against a loose one.
-DROPPED_ODDS, CREPT_ODDS = 1.5, 0.2
-# How much better a new account of an occupied socket must be than a loose piece lying over the old one.
-CHANGE_ODDS, UNSTUCK_ODDS = 100.0, 0.05
-
-STILL_NOISES, STILL_SHARE = 2.9, 0.015
-VANISHED_SHARE, VANISHED_MS = 0.25, 110.0  # longer than a piece sliding past can cancel a seated one
-DRIFT_EVERY_MS = 250.0
+from hardware.sensing.hall.looks import Judge
+from hardware.sensing.hall.sockets import Contents, SensedSocket, peak
+from hardware.sensing.hall.surface import Surface
+from hardware.sensing.hall.templates import free_field_tables
+from hardware.sensing.hall.tuning import TUNING, Look, Stage, Tuning
+from hardware.sensing.history import MEDIAN_SCANS, History
 
 
 class Detector:
     """Follows one hall tray's scans, and reports what happens in its slots."""
 
-    def __init__(self, board: Board, calibration: Calibration) -> None:
+    def __init__(self, board: Board, calibration: Calibration, tuning: Tuning = TUNING) -> None:
         self.watch_rims = False  # also report wrong pieces that are held still on a rim
         self._tell: Callable[[list[SlotEvent]], None] = lambda events: None
-        self._board, self._noise = board, calibration.noise
-        self._surface = surface = Surface(board, calibration)
+        self._board, self._noise, self._tuning = board, calibration.noise, tuning
+        self._looks_ms = [look.still_ms for look in tuning.looks]
+        self._first_look = {stage: tuning.first_look(stage) for stage in Stage}
+        self._look_after = dict(zip(tuning.looks, (*tuning.looks[1:], tuning.looks[-1]), strict=True))
+        self._surface = surface = Surface(board, calibration, tuning)
         self._dock = Dock(surface)
-        self._base_tolerance = np.where(surface.heeded, STILL_NOISES * calibration.noise, np.inf)
+        self._base_tolerance = np.where(surface.heeded, tuning.still_noises * calibration.noise, np.inf)
         self._tolerance = self._base_tolerance.copy()
         self._anchors = surface.expected.copy()
         self._restless: dict[SensedSocket, None] = {}
         self._drifted_ms = self._knock_sought_ms = float("-inf")
-        self._judge = Judge()
+        self._judge = Judge(tuning)
 
     @property
     def ready(self) -> bool:
         """Whether the board has been read since the start or the last interruption."""
-        return not self._dock.fresh
+        return not self._dock.unread
 
     @property
     def lifted(self) -> bool:
@@ -78,7 +63,7 @@ class Detector:
         return events
 
     def follow(self, t_ms: float, codes: Floats, tell: Callable[[list[SlotEvent]], None]) -> None:
-        """`feed`, but `tell` hears of a seated piece at once, before the detector's own bookkeeping."""
+        """Take one scan. `tell` hears of a seated piece at once, before the detector's own bookkeeping."""
         surface, self._tell = self._surface, tell
         surface.now_ms = t_ms
         surface.scans += 1
@@ -86,14 +71,14 @@ class Detector:
         for socket in surface.sockets_where(np.abs(smooth - self._anchors) > self._tolerance):
             self._stir(socket, smooth)
         for socket in list(self._restless):
-            due = t_ms - socket.moved_ms >= LOOKS_MS[socket.look]
+            due = t_ms - socket.moved_ms >= socket.next_look.still_ms
             if socket.residents and (due or socket.vanished_ms or socket.moved_ms == t_ms):
                 self._check_vanishing(socket, smooth)
-            if due and len(surface.history) >= 3:
+            if due and len(surface.history) >= MEDIAN_SCANS:
                 self._watch(socket)
         if not self._dock.docked:
             self._dock.survey_if_due()
-        if t_ms - self._drifted_ms >= DRIFT_EVERY_MS:
+        if t_ms - self._drifted_ms >= self._tuning.drift_every_ms:
             self._drifted_ms = t_ms
             if self._dock.docked or not surface.showing():
                 surface.follow_drift()
@@ -103,10 +88,10 @@ class Detector:
         """Judge further pieces by another set's strengths, on the same tray."""
         for socket in self._surface.sockets:
             socket.expect(calibration)
-        drop_makings()
+        free_field_tables()
 
     def interrupt(self) -> None:
-        """Scans were lost: read the whole board anew, and report only what differs."""
+        """Read the whole board anew after scans were lost, and report only what differs."""
         self._surface.history = History()
         self._dock.interrupt()
 
@@ -121,7 +106,7 @@ class Detector:
         """Whether a slot's socket shows no field beyond that of its other piece."""
         socket = next(socket for socket in self._surface.sockets if slot in socket.own)
         vacant = self._dock.docked and slot not in socket.residents
-        return vacant and peak(self._surface.unexplained(socket, 4)) < FAINT_CODES
+        return vacant and peak(self._surface.unexplained(socket, self._tuning.glance_scans)) < self._tuning.faint_codes
 
     def _tell_news(self) -> None:
         if events := self._surface.events:
@@ -133,74 +118,81 @@ class Detector:
         for channel in socket.channels:
             self._anchors[channel] = level = smooth.item(channel)
             signal = abs(level - surface.expected.item(channel))
-            self._tolerance[channel] = self._base_tolerance.item(channel) + STILL_SHARE * signal
-        socket.moved_ms, socket.moved_scan, socket.look = surface.now_ms, surface.scans, 0
+            self._tolerance[channel] = self._base_tolerance.item(channel) + self._tuning.still_share * signal
+        socket.moved_ms, socket.moved_scan, socket.next_look = surface.now_ms, surface.scans, self._tuning.looks[0]
         if socket not in self._restless:
             self._restless[socket] = None
             for classifier in socket.vacancies():
                 classifier.expectations()  # made while the piece is still in the air
 
+    def _look_for(self, still_ms: float) -> Look:
+        return self._tuning.looks[bisect_right(self._looks_ms, still_ms) - 1]
+
+    def _skip_to(self, socket: SensedSocket, stage: Stage) -> None:
+        socket.next_look = max(socket.next_look, self._first_look[stage])
+
     def _watch(self, socket: SensedSocket) -> None:
         surface = self._surface
-        look = look_after(surface.now_ms - socket.moved_ms)
-        socket.look = min(look + 1, LAST_LOOK)
+        look = self._look_for(surface.now_ms - socket.moved_ms)
+        socket.next_look = self._look_after[look]
         residents, unexplained = socket.residents, self._look_at(socket, look)
-        finished = self._try_seating(socket, unexplained, look)
-        if not finished:
+        if not self._try_seating(socket, unexplained, look):
             return
-        if look < REST_LOOK:  # nothing is being seated here, so only the looks after its residents are left
-            pause = KNOCK_LOOK if look < KNOCK_LOOK else FIRST_PATIENT_LOOK if socket.settling else REST_LOOK
-            socket.look = max(socket.look, pause if socket.residents else REST_LOOK)
+        if look.stage < Stage.AT_REST:  # nothing is being seated here, so only the looks after its residents are left
+            later = Stage.PATIENT if socket.contents is Contents.SETTLING else Stage.AT_REST
+            self._skip_to(socket, Stage.PAUSED if socket.residents and look.stage < Stage.PAUSED else later)
             return
         del self._restless[socket]
-        faint = peak(unexplained) < FAINT_CODES
-        doubtful = socket.needs_reading or (socket.blurred and socket.vacancies()) or (socket.residents and not faint)
+        faint = peak(unexplained) < self._tuning.faint_codes
+        unread = socket.contents is Contents.UNREAD
+        doubtful = unread or (socket.blurred and socket.vacancies()) or (socket.residents and not faint)
         if self._dock.docked and doubtful and socket.residents is residents:
             self._read_again(socket, unexplained)
         if faint:
             surface.note_stuck(socket, None)
 
-    def _look_at(self, socket: SensedSocket, look: int) -> Floats:
+    def _look_at(self, socket: SensedSocket, look: Look) -> Floats:
         """What a still socket shows beyond its residents, once knocks and a flexing floor are allowed for."""
         surface = self._surface
         scans = surface.still_scans(socket)
         unexplained = surface.unexplained(socket, scans)
-        if look in (FIRST_SURE_LOOK, REST_LOOK):  # one noisy scan is a poor measure of stillness
+        if look is self._first_look[Stage.STILL] or look is self._first_look[Stage.AT_REST]:
+            # One noisy scan is a poor measure of stillness.
             self._anchors[socket.indices] = unexplained + surface.expected[socket.indices]
         if not socket.residents:
             return unexplained
-        changed = peak(unexplained) >= FAINT_CODES
-        if changed and look >= KNOCK_LOOK and socket.moved_ms > self._knock_sought_ms:
+        changed = peak(unexplained) >= self._tuning.faint_codes
+        if changed and look.stage >= Stage.PAUSED and socket.moved_ms > self._knock_sought_ms:
             self._knock_sought_ms = surface.now_ms
             if self._dock.docked and follow_knock(surface):
                 unexplained = surface.unexplained(socket, scans)
-        if look >= FIRST_PATIENT_LOOK if socket.settling else changed and look >= REST_LOOK:
-            socket.settling = False
-            if surface.absorb(socket, unexplained):
-                unexplained = surface.unexplained(socket, scans)
-        return unexplained
+        if socket.contents is Contents.SETTLING and look.stage >= Stage.PATIENT:
+            socket.contents = Contents.KNOWN
+        elif not changed or look.stage < Stage.AT_REST:
+            return unexplained
+        return surface.unexplained(socket, scans) if surface.absorb(socket, unexplained) else unexplained
 
-    def _try_seating(self, socket: SensedSocket, reading: Floats, look: int) -> bool:
+    def _try_seating(self, socket: SensedSocket, reading: Floats, look: Look) -> bool:
         """Seat a piece if one is there, and say whether the matter is settled."""
         surface, vacancies, signal = self._surface, socket.vacancies(), socket.vacant_part(reading)
-        held_something = (
-            socket.needs_reading and self._dock.docked and not surface.reported.keys().isdisjoint(socket.own)
-        )
-        if held_something or max(map(abs, signal)) < FAINT_CODES:
+        tuning, unread = self._tuning, socket.contents is Contents.UNREAD
+        held_something = unread and self._dock.docked and not surface.reported.keys().isdisjoint(socket.own)
+        if held_something or max(map(abs, signal)) < tuning.faint_codes:
             return True
-        if socket.residents and min(socket.shares_left(reading)) < LEAST_SHARE:
+        if socket.residents and surface.has_faded(socket, reading):
             return True  # a ring on its way out can look like an insert in it
         if (arrival := self._arrival(socket, signal, look)) is None:
             return False
-        odds = DROPPED_ODDS if arrival.dropped else 1.0 if socket.stuck else CREPT_ODDS
+        odds = tuning.dropped_odds if arrival.dropped else 1.0 if socket.stuck else tuning.crept_odds
         weighed = [(classifier, classifier.weigh(reading, surface.slip)) for classifier in vacancies]
         classifier, verdict = max(weighed, key=lambda pair: pair[1].seated + pair[1].stuck + pair[1].tilted)
         # A neighbour may stir the socket again and again, but the piece has lain at this level since it arrived.
-        lain = max(look, look_after(surface.now_ms - arrival.t_ms)) if look >= FIRST_PATIENT_LOOK else look
+        lain_ms = max(look.still_ms, surface.now_ms - arrival.t_ms)
+        lain = self._look_for(lain_ms) if look.stage >= Stage.PATIENT else look
         ruling = self._judge.rule(verdict, max(each.unseated for _, each in weighed) / odds, lain)
-        socket.leaned |= ruling.tilted
+        socket.seen_tilted |= ruling.tilted
         if ruling.hopeless:
-            socket.look = max(socket.look, REST_LOOK if look else FIRST_SURE_LOOK - 1)
+            self._skip_to(socket, Stage.PAUSED if look is tuning.looks[0] else Stage.AT_REST)
         if ruling.final and self._dock.docked and not ruling.seated:
             surface.note_stuck(socket, classifier.slot.id if ruling.stuck else None)
             if self.watch_rims:
@@ -212,26 +204,27 @@ class Detector:
             return ruling.final or bool(socket.residents)
         if ruling.seated and not arrival.dropped:
             terms = terms_of(socket.channels, surface.expected, signal)
-            arrival = Arrival(surface.history.knee(terms, arrival.t_ms), False)
+            arrival = Arrival(find_knee(surface.history, terms, arrival.t_ms, tuning), False)
         return (ruling.seated and self._seat(socket, classifier, verdict, reading, arrival.t_ms)) or ruling.final
 
-    def _arrival(self, socket: SensedSocket, signal: list[float], look: int) -> Arrival | None:
+    def _arrival(self, socket: SensedSocket, signal: list[float], look: Look) -> Arrival | None:
         """When and how the signal came; None while it may still be coming."""
-        surface, history, patient = self._surface, self._surface.history, look >= FIRST_PATIENT_LOOK
-        for channel in socket.channels if look < FIRST_SURE_LOOK else ():
-            if history.swing(channel) > 1.3 * self._tolerance.item(channel):
+        surface, history, tuning = self._surface, self._surface.history, self._tuning
+        patient = look.stage >= Stage.PATIENT
+        for channel in socket.channels if look.stage < Stage.STILL else ():
+            if history.swing(channel) > tuning.raw_swing_times * self._tolerance.item(channel):
                 return None
         terms = terms_of(socket.channels, surface.expected, signal)
-        since_ms = surface.now_ms - LONG_LOOK_BACK_MS if patient else socket.moved_ms - SHORT_LOOK_BACK_MS
-        arrival = history.arrival(terms, self._noise, since_ms) or Arrival(socket.moved_ms, False)
+        since_ms = surface.now_ms - tuning.long_look_back_ms if patient else socket.moved_ms - tuning.short_look_back_ms
+        arrival = find_arrival(history, terms, self._noise, since_ms, tuning) or Arrival(socket.moved_ms, False)
         if not patient and not arrival.dropped:
-            socket.look = FIRST_PATIENT_LOOK
+            self._skip_to(socket, Stage.PATIENT)
             return None
-        if patient and look < LAST_LOOK:
-            watched_ms = min(surface.now_ms - arrival.t_ms, CREEP_MS)
-            if not arrival.dropped and watched_ms < 0.75 * CREEP_MS:
+        if patient and look.stage < Stage.FINAL:
+            watched_ms = min(surface.now_ms - arrival.t_ms, tuning.creep_ms)
+            if not arrival.dropped and watched_ms < tuning.least_creep_ms:
                 return None
-            if history.rise(terms, surface.now_ms - watched_ms) > CREEP_SHARE:
+            if rise_since(history, terms, surface.now_ms - watched_ms) > tuning.creep_share:
                 return None
         return arrival
 
@@ -253,8 +246,8 @@ class Detector:
             slot, classifier.seating(verdict), reading, socket.own[slot] if socket.residents else None
         )
         surface.house(socket, socket.residents | {slot: resident})
-        self._judge.learn(socket.leaned)
-        socket.settling, socket.needs_reading, socket.leaned = True, False, False
+        self._judge.learn(socket.seen_tilted)
+        socket.contents, socket.seen_tilted = Contents.SETTLING, False
         surface.slip.learn(resident.seating.places)
         return True
 
@@ -272,16 +265,16 @@ class Detector:
                 surface.events.append(SlotEvent(surface.now_ms, surface.now_ms, "rim", slot.id, piece=piece))
 
     def _check_vanishing(self, socket: SensedSocket, smooth: Floats) -> None:
-        surface = self._surface
+        surface, tuning = self._surface, self._tuning
         for slot, resident in socket.residents.items():
             left = whole = 0.0
             for channel in socket.own[slot]:
                 field = resident.field.item(channel)
                 unexplained = (smooth.item(channel) - surface.expected.item(channel)) * surface.heeded.item(channel)
                 left, whole = max(left, abs(unexplained + field)), max(whole, abs(field))
-            if left > VANISHED_SHARE * whole:
+            if left > tuning.vanished_share * whole:
                 socket.vanished_ms.pop(slot, None)
-            elif surface.now_ms - (since := socket.vanished_ms.setdefault(slot, surface.now_ms)) >= VANISHED_MS:
+            elif surface.now_ms - (since := socket.vanished_ms.setdefault(slot, surface.now_ms)) >= tuning.vanished_ms:
                 if not self._dock.board_moved():
                     surface.house(socket, {other: it for other, it in socket.residents.items() if other != slot})
                     surface.report(socket, since)
@@ -294,16 +287,15 @@ class Detector:
         surface, before = self._surface, socket.occupants
         if before and self._dock.board_moved():
             return
-        reading = socket.read(
-            unexplained + socket.own_field, surface.slip, surface.reported if socket.needs_reading else {}
-        )
-        watched, socket.needs_reading = not socket.needs_reading, False
+        if not (watched := socket.contents is not Contents.UNREAD):
+            socket.contents = Contents.KNOWN
+        reading = socket.read(unexplained + socket.own_field, surface.slip, {} if watched else surface.reported)
         after = {slot: resident.occupant for slot, resident in reading.residents.items()}
         if not may_alarm and [it.right for it in after.values()] == [False]:
             return  # more likely a loose piece beside the socket
         # Right without ever leaving: the Pajiggle was the right piece with another clinging to it.
         unstuck = [slot for slot in after if after[slot].right and slot in before and not before[slot].right]
-        odds = UNSTUCK_ODDS if unstuck else CHANGE_ODDS
+        odds = self._tuning.unstuck_odds if unstuck else self._tuning.change_odds
         sharper = socket.blurred and not reading.blurred and after == before
         loose = (classifier.weigh(unexplained, surface.slip).unseated for classifier in socket.classifiers)
         if sharper or not before or reading.likelihood > odds * max(loose):

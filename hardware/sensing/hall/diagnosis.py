@@ -10,7 +10,8 @@ from hardware.base.errors import InputError
 from hardware.base.magnets import FULL_SCALE, Floats, piece_field, sensor_places
 from hardware.sensing.hall.calibration import Calibration, Finding
 from hardware.sensing.hall.solved_fit import HEIGHT, STRENGTH, SolvedFit, X
-from hardware.sensing.hall.templates import GAIN_ERROR, GRID
+from hardware.sensing.hall.templates import seated_grid
+from hardware.sensing.hall.tuning import TUNING
 
 BLANK_CODES = 45.0
 ZERO_REACH = 250.0  # a DRV5055's zero lies within 75 codes of mid-scale
@@ -121,7 +122,8 @@ def swapped_sensors(
     def shapes(piece: Piece) -> Floats:
         turns = np.linspace(0, 2 * np.pi / piece.circle[0], 30 if piece.role == "ring" else 1, endpoint=False)
         x, y = np.add(board.socket[piece.socket].at, fit.offset_mm)
-        near = GRID[np.hypot(*GRID.T) < 1.1]
+        grid = seated_grid(TUNING)
+        near = grid[np.hypot(*grid.T) < 1.1]
         poses = np.array([(x + dx, y + dy, fit.gap_mm, turn) for dx, dy in near for turn in turns])
         fields = fit.scale * piece_field(str(piece.magnet), piece.circle, places[piece.channels], poses)
         return np.concatenate([fields * share for share in (0.88, 1, 1.12, -0.88, -1, -1.12)])
@@ -131,7 +133,7 @@ def swapped_sensors(
     def misfit(index: int, readings: Floats) -> float:
         channels = odd[index].channels
         own = (readings - total + fit.fields[index])[channels]
-        error = 5 * noise + 2 * GAIN_ERROR * np.abs(expected[index]).max(axis=1, keepdims=True)
+        error = 5 * noise + 2 * TUNING.gain_share * np.abs(expected[index]).max(axis=1, keepdims=True)
         return float((((own - expected[index]) / error * heeded[channels]) ** 2).sum(axis=1).min())
 
     before = {index: misfit(index, signal) for index in odd}

@@ -1,22 +1,20 @@
+"""Learns where the board lies in its dock."""
+
 import numpy as np
 
 from hardware.base.magnets import Floats
-from hardware.sensing.hall.templates import GRID
-
-DOCK_PLAY_MM = 1.0
-# No piece may rule a place out for good: it may have been misread, or the board may creep.
-DOUBT = 0.02
-KNOCK_ERROR_MM, KNOCK_DOUBT = 0.25, 0.15
+from hardware.sensing.hall.templates import falloff, seated_grid
+from hardware.sensing.hall.tuning import Tuning
 
 
 class Slip:
     """Where the board lies in its dock, learned from the pieces that are seated."""
 
-    def __init__(self, drilling_mm: float) -> None:
-        apart = ((GRID[:, None] - GRID[None]) ** 2).sum(axis=2)
-        self._scatter = (1 + apart / (14 * max(drilling_mm, 0.3) ** 2)) ** -8  # a Gaussian with heavier tails
+    def __init__(self, drilling_mm: float, tuning: Tuning) -> None:
+        self._tuning, grid = tuning, seated_grid(tuning)
+        self._scatter = falloff(grid[:, None] - grid, max(drilling_mm, tuning.least_drilling_mm), tuning.drilling_tail)
         self._scatter /= self._scatter.sum(axis=0)
-        self._unknown = 1 / (1 + (np.hypot(*GRID.T) / (0.9 * DOCK_PLAY_MM)) ** 8)
+        self._unknown = 1 / (1 + (np.hypot(*grid.T) / tuning.dock_play_mm) ** tuning.dock_edge_power)
         self._unknown /= self._unknown.sum()
         self.reset()
 
@@ -26,13 +24,18 @@ class Slip:
     def learn(self, places: Floats) -> None:
         """Take in one piece: the posterior over the grid of where its magnet is."""
         belief = self._belief * ((places / self._magnet_places) @ self._scatter)
-        self._believe((1 - DOUBT) * belief / belief.sum() + DOUBT * self._unknown)
+        self._believe(self._doubted(belief, self._tuning.place_doubt_share))
 
     def move(self, shift_mm: Floats) -> None:
-        """The board was knocked by about this much."""
-        apart = ((GRID[:, None] - GRID[None] - shift_mm) ** 2).sum(axis=2)
-        belief = np.exp(-apart / (2 * KNOCK_ERROR_MM**2)) @ self._belief + 1e-12
-        self._believe((1 - KNOCK_DOUBT) * belief / belief.sum() + KNOCK_DOUBT * self._unknown)
+        """Follow a knock that moved the board by about this much."""
+        grid = seated_grid(self._tuning)
+        apart = ((grid[:, None] - grid - shift_mm) ** 2).sum(axis=2)
+        belief = np.exp(-apart / (2 * self._tuning.knock_error_mm**2)) @ self._belief + 1e-12
+        self._believe(self._doubted(belief, self._tuning.knock_doubt_share))
+
+    def _doubted(self, belief: Floats, doubt: float) -> Floats:
+        doubted: Floats = (1 - doubt) * belief / belief.sum() + doubt * self._unknown
+        return doubted
 
     def _believe(self, belief: Floats) -> None:
         self._belief = belief

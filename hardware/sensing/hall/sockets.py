@@ -1,4 +1,8 @@
+"""One socket as the detector keeps it, and how it is read from scratch."""
+
 from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from functools import partial
 from math import hypot, pi, sqrt
 from typing import NamedTuple
 
@@ -10,17 +14,19 @@ from hardware.base.magnets import Floats
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.classifier import IGNORED_NOISE, Seating, SlotClassifier, Verdict, fields_of
 from hardware.sensing.hall.slip import Slip
-
-RING_POSES_TRIED = (1, 6, 30)  # more only while the insert does not show clearly
-RESTING_ODDS = 4.0  # a piece found at rest is mostly right: wrong and loose ones get seen to
-SAME_ODDS, CLEAR_ODDS = 400.0, 40.0
-LEFT_TILTED_ODDS = 0.03  # a piece that nobody presses home
-INSERT_CROSSTALK, DOUBLER_CROSSTALK = 3.0, 10.0  # codes: from a ring that was measured alone, and one that was not
-FAINT_CODES = 35.0
+from hardware.sensing.hall.tuning import Tuning
 
 
 def peak(codes: Floats) -> float:
     return max(map(abs, codes.tolist()))  # type: ignore[no-any-return]
+
+
+class Contents(Enum):
+    """How well the detector knows what is in a socket."""
+
+    KNOWN = auto()
+    UNREAD = auto()  # it was moving when the whole board was read
+    SETTLING = auto()  # a piece was just seated, and the finger may still bend the floor
 
 
 class Resident(NamedTuple):
@@ -46,26 +52,28 @@ class Reading(NamedTuple):
 class SensedSocket:
     """One socket as the detector keeps it: its sensors, its classifiers and what sits in it."""
 
-    def __init__(self, board: Board, calibration: Calibration, socket_id: str, all_sensors: Floats) -> None:
-        self._board, self._all_sensors = board, all_sensors
+    def __init__(self, board: Board, calibration: Calibration, socket_id: str, sensors: Floats, tuning: Tuning) -> None:
+        self._board, self._all_sensors, self._tuning = board, sensors, tuning
         self._pieces = pieces = board.pieces_in[socket_id]
         self.own = {piece.id: piece.channels for piece in pieces}
         self.channels = [channel for channels in self.own.values() for channel in channels]
         self.indices = np.array(self.channels)
         self.residents: dict[str, Resident] = {}
         self.stuck: str | None = None
-        self.settling = self.leaned = False
+        self.contents = Contents.KNOWN
+        self.seen_tilted = False  # since a piece was last seated here
         self.moved_ms, self.moved_scan = 0.0, 0
-        self.look = 0
+        self.next_look = tuning.looks[0]
         self.vanished_ms: dict[str, float] = {}
-        self.needs_reading = self.blurred = False
+        self.blurred = False  # as in `Reading`
         self.expect(calibration)
 
     def expect(self, calibration: Calibration) -> None:
-        self.classifiers = [SlotClassifier(self._board, calibration, piece) for piece in self._pieces]
-        doubler = self._pieces if len(self._pieces) == 2 else ()
-        self._apart = [SlotClassifier(self._board, calibration, piece, DOUBLER_CROSSTALK) for piece in doubler]
-        self._in_ring = [SlotClassifier(self._board, calibration, piece, INSERT_CROSSTALK) for piece in doubler[1:]]
+        tuning, doubler = self._tuning, self._pieces if len(self._pieces) == 2 else ()
+        classifier = partial(SlotClassifier, self._board, calibration)
+        self.classifiers = [classifier(piece, tuning) for piece in self._pieces]
+        self._apart = [classifier(piece, tuning, tuning.doubler_crosstalk_codes) for piece in doubler]
+        self._in_ring = [classifier(piece, tuning, tuning.insert_crosstalk_codes) for piece in doubler[1:]]
 
     @property
     def occupants(self) -> dict[str, Occupant]:
@@ -83,7 +91,7 @@ class SensedSocket:
         return [classifier for classifier in classifiers if classifier.slot.id not in self.residents]
 
     def vacant_part(self, reading: Floats) -> list[float]:
-        """Without the sensors of seated pieces, which follow the floor as it flexes."""
+        """The reading without the sensors of seated pieces, which follow the floor as it flexes."""
         if not self.residents:
             return reading.tolist()  # type: ignore[no-any-return]
         taken = [channel for slot in self.residents for channel in self.own[slot]]
@@ -92,7 +100,7 @@ class SensedSocket:
         ]
 
     def resident(self, slot: str, seating: Seating, reading: Floats, channels: list[int] | None = None) -> Resident:
-        """`channels` narrows the part of the reading that is this piece's."""
+        """A newly seated piece. `channels` narrows the part of the reading that is its own."""
         (field,) = fields_of([seating], self._all_sensors)
         measured = field.copy()
         measured[self.channels] = reading
@@ -108,17 +116,17 @@ class SensedSocket:
         ]
 
     def read(self, reading: Floats, slip: Slip, remembered: Mapping[str, Occupant]) -> Reading:
-        """`remembered` is what was here before, which most likely still is."""
+        """Find what is in the socket. `remembered` is what was here before, which most likely still is."""
+        same, resting = self._tuning.same_odds, self._tuning.resting_odds
 
         def weigh(classifier: SlotClassifier, codes: Floats) -> Verdict:
             before = remembered.get(classifier.slot.id)
-            odds = (RESTING_ODDS, 1.0) if before is None else (SAME_ODDS, 1.0) if before.right else (1.0, SAME_ODDS)
+            odds = (resting, 1.0) if before is None else (same, 1.0) if before.right else (1.0, same)
             return classifier.weigh(codes, slip, odds)
 
         verdicts = [(classifier, weigh(classifier, reading)) for classifier in self.classifiers]
-        best = Reading(
-            {}, max(verdict.unseated + verdict.stuck + LEFT_TILTED_ODDS * verdict.tilted for _, verdict in verdicts)
-        )
+        left_tilted = self._tuning.looks[-1].unpressed_share
+        best = Reading({}, max(each.unseated + each.stuck + left_tilted * each.tilted for _, each in verdicts))
         for classifier, verdict in verdicts:
             if verdict.seated > best.likelihood:
                 resident = self.resident(classifier.slot.id, classifier.seating(verdict), reading)
@@ -127,11 +135,11 @@ class SensedSocket:
         return max(best, shared, key=lambda found: found.likelihood)
 
     def _read_doubler(self, reading: Floats, weigh: Callable[[SlotClassifier, Floats], Verdict]) -> Reading:
-        """A ring with something in or over it: try the ring's likeliest poses, and weigh what each leaves."""
+        """Read a ring with something in or over it: try the ring's likeliest poses, and weigh what each leaves."""
         ring, insert = self._apart
         sensors = self._all_sensors[self.channels]
         insert_field, under_ring = np.zeros(len(reading)), np.isin(self.channels, self.own[ring.slot.id])
-        for poses in RING_POSES_TRIED:
+        for poses in self._tuning.ring_poses:
             outer = weigh(ring, reading - insert_field)
             weights, seatings = zip(*ring.likeliest(outer, poses), strict=True)
             ring_fields = fields_of(seatings, sensors)
@@ -141,9 +149,9 @@ class SensedSocket:
             (insert_field,) = fields_of([insert_seating], sensors)
             seated = sum(weight * inner.seated for weight, inner in zip(weights, inners, strict=True))
             loose = sum(weight * inner.unseated for weight, inner in zip(weights, inners, strict=True))
-            if peak((reading - ring_fields[best])[~under_ring]) < FAINT_CODES:
+            if peak((reading - ring_fields[best])[~under_ring]) < self._tuning.faint_codes:
                 break  # there is no insert
-            if poses > 1 and (outer.seated < outer.unseated or seated > CLEAR_ODDS * loose):
+            if poses > 1 and (outer.seated < outer.unseated or seated > self._tuning.clear_insert_odds * loose):
                 break
         ring_share = np.where(under_ring, reading - insert_field, ring_fields[best])
         residents = {ring.slot.id: self.resident(ring.slot.id, seatings[best], ring_share)}

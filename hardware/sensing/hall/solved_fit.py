@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hardware.base.board import Board, Piece
 from hardware.base.magnets import Floats, piece_field, sensor_places
 from hardware.sensing.hall.calibration import Calibration, Tolerances
-from hardware.sensing.hall.templates import GAIN_ERROR
+from hardware.sensing.hall.tuning import TUNING
 
 STEPS = 22
 SHAPE_ERROR = 0.012  # of the strongest reading: tilt, and sensors a little off their places
@@ -64,7 +64,7 @@ def fit_solved(
     for index, piece in enumerate(pieces):
         states[index, TURN], polarities[index] = _first_guess(piece, places, nominal[index, :STRENGTH], signal)
         peaks[piece.channels] = np.abs(signal[piece.channels]).max()
-    deviations = np.sqrt(noise**2 + (GAIN_ERROR * signal) ** 2 + (SHAPE_ERROR * peaks) ** 2)
+    deviations = np.sqrt(noise**2 + (TUNING.gain_share * signal) ** 2 + (SHAPE_ERROR * peaks) ** 2)
     fields, summaries = _fields(pieces, places, states, polarities), []
     patches = _patches(nominal[:, :HEIGHT], np.arange(len(pieces)))
     for patch in patches:
@@ -97,7 +97,7 @@ def _fit_patch(
     pieces: Sequence[Piece], sensors: Sensors, nominal: Floats, guess: Floats, polarities: Floats, known: bool
 ) -> tuple[Floats, Floats, Floats]:
     """Each piece's pose and strength, the error that they share, and the spread of the rest."""
-    (places, signal, deviations), count, floor = sensors, len(pieces), Tolerances()
+    (places, signal, deviations), count, floor = sensors, len(pieces), TUNING.least_tolerances
     errors, shared, shared_spreads = guess - nominal, np.zeros(5), REDOCKED_SPREADS if known else SHARED_SPREADS
     spreads = np.array([0.4, 0.4, 0.15, 3.0, 0.3 if known else 0.06])  # a replacement may be of another batch
     for step in range(STEPS):

@@ -11,24 +11,20 @@ from hardware.base.events import EventKind, Occupant, SlotEvent
 from hardware.base.magnets import Floats, sensor_places
 from hardware.sensing.hall.calibration import Calibration
 from hardware.sensing.hall.slip import Slip
-from hardware.sensing.hall.sockets import FAINT_CODES, Resident, SensedSocket, peak
-from hardware.sensing.hall.templates import drop_makings
+from hardware.sensing.hall.sockets import Contents, Resident, SensedSocket, peak
+from hardware.sensing.hall.templates import free_field_tables
+from hardware.sensing.hall.tuning import Tuning
 from hardware.sensing.history import AVERAGED_SCANS, History
-
-# Knocks, a flexing floor and loose pieces leave a seated piece between these shares of its field.
-LEAST_SHARE, MOST_SHARE = 0.75, 1.25
-AT_REST_MS = 140.0
-DRIFT_RATE, DRIFT_STEP, DRIFT_REACH = 0.25, 0.08, 30.0
-QUIET_STEP, QUIET_REACH = 0.6, 14.0  # in a socket with no piece near
 
 
 class Surface:
-    """What the detector believes about the whole board."""
+    """The sockets, the level expected of each channel, and what has been reported."""
 
-    def __init__(self, board: Board, calibration: Calibration) -> None:
+    def __init__(self, board: Board, calibration: Calibration, tuning: Tuning) -> None:
+        self.tuning = tuning
         self.places = places = sensor_places(board)
-        self.sockets = [SensedSocket(board, calibration, socket.id, places) for socket in board.sockets]
-        drop_makings()
+        self.sockets = [SensedSocket(board, calibration, socket.id, places, tuning) for socket in board.sockets]
+        free_field_tables()
         self._socket_on = {channel: socket for socket in self.sockets for channel in socket.channels}
         self._by_socket = np.array(list(self._socket_on))
         sizes = [len(socket.channels) for socket in self.sockets]
@@ -39,18 +35,19 @@ class Surface:
         self.heeded[list(self._socket_on.keys() - set(calibration.ignored_channels))] = 1
         self.expected = np.array(calibration.zeros)
         self.history = History()
-        self.slip = Slip(calibration.tolerances.drilling_mm)
+        self.slip = Slip(calibration.tolerances.drilling_mm, tuning)
         self.reported: dict[str, Occupant] = {}
         self.events: list[SlotEvent] = []
         self.scans = 0
         self.now_ms = float("-inf")
 
     def sockets_where(self, channels: NDArray[np.bool_]) -> list[SensedSocket]:
-        return list(dict.fromkeys(map(self._socket_on.__getitem__, channels.nonzero()[0].tolist())))
+        found = channels.nonzero()[0].tolist()  # in most scans there are none
+        return list(dict.fromkeys(map(self._socket_on.__getitem__, found))) if found else []
 
     def showing(self) -> list[SensedSocket]:
         """The sockets with a field that no known piece explains."""
-        return self.sockets_where(np.abs(self.errors(4)) > 2 * FAINT_CODES)
+        return self.sockets_where(np.abs(self.errors(self.tuning.glance_scans)) > self.tuning.showing_codes)
 
     def still_scans(self, socket: SensedSocket) -> int:
         return self.scans - socket.moved_scan + 1
@@ -60,24 +57,30 @@ class Surface:
         unexplained: Floats = (self.history.mean(scans, at) - self.expected[at]) * self.heeded[at]
         return unexplained
 
+    def has_faded(self, socket: SensedSocket, unexplained: Floats) -> bool:
+        """Whether one of a socket's residents shows less of its field than a seated piece can."""
+        return min(socket.shares_left(unexplained)) < 1 - self.tuning.seated_change_share
+
     def house(self, socket: SensedSocket, residents: dict[str, Resident]) -> None:
         for resident in socket.residents.values():
             self.expected -= resident.field
         for resident in residents.values():
             self.expected += resident.field
-        socket.residents = residents
-        socket.vanished_ms, socket.settling = {}, False
+        socket.residents, socket.vanished_ms = residents, {}
+        if socket.contents is Contents.SETTLING:
+            socket.contents = Contents.KNOWN
 
     def absorb(self, socket: SensedSocket, unexplained: Floats) -> bool:
         """If the same pieces still lie in the socket, only a little otherwise, take the change into their fields."""
-        if not all(LEAST_SHARE < share < MOST_SHARE for share in socket.shares_left(unexplained)):
+        most = self.tuning.seated_change_share
+        if not all(1 - most < share < 1 + most for share in socket.shares_left(unexplained)):
             return False
         change = dict(zip(socket.channels, unexplained.tolist(), strict=True))
         for slot, resident in socket.residents.items():
             own = {channel: change.pop(channel) for channel in socket.own[slot]}
             # What a ring that moved does to the sensors of its empty middle is the ring's too.
             if len(socket.residents) == 1 and max(map(abs, change.values()), default=0) < min(
-                FAINT_CODES, max(map(abs, own.values()))
+                self.tuning.faint_codes, max(map(abs, own.values()))
             ):
                 own |= change
             for channel, codes in own.items():
@@ -107,18 +110,18 @@ class Surface:
             socket.stuck = slot
 
     def take_zeros(self) -> None:
-        """On a board with nothing near it."""
-        if peak(errors := self.errors(AVERAGED_SCANS)) < FAINT_CODES:
+        """Take the latest scans as the zeros, if nothing is near the board."""
+        if peak(errors := self.errors(AVERAGED_SCANS)) < self.tuning.faint_codes:
             self.expected += errors * min(len(self.history) / AVERAGED_SCANS, 1)
 
     def follow_drift(self) -> None:
-        """Zeros creep toward small, steady errors, too slowly and too little to swallow a piece."""
-        errors = self.errors(4)
-        quiet = np.maximum.reduceat(np.abs(errors)[self._by_socket], self._socket_starts) < QUIET_REACH
-        limits = np.where(quiet, QUIET_STEP, DRIFT_STEP)[self._socket_numbers]
+        """Move the zeros toward small, steady errors, too slowly and too little to swallow a piece."""
+        tuning, errors = self.tuning, self.errors(self.tuning.glance_scans)
+        quiet = np.maximum.reduceat(np.abs(errors)[self._by_socket], self._socket_starts) < tuning.quiet_codes
+        limits = np.where(quiet, tuning.quiet_step_codes, tuning.drift_step_codes)[self._socket_numbers]
         common = float(np.sort(errors)[len(errors) // 2])  # the supply moves all sensors alike
-        steps = np.clip(DRIFT_RATE * errors, -limits, limits) * (np.abs(errors) < DRIFT_REACH)
-        self.expected += steps + (0.2 * common if abs(common) < DRIFT_REACH else 0.0)
+        steps = np.clip(tuning.drift_share * errors, -limits, limits) * (np.abs(errors) < tuning.drift_reach_codes)
+        self.expected += steps + (tuning.supply_drift_share * common if abs(common) < tuning.drift_reach_codes else 0.0)
 
     def errors(self, scans: int) -> Floats:
         errors: Floats = (self.history.mean(scans, slice(None)) - self.expected) * self.heeded

@@ -13,22 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hardware.base.magnets import Floats, disc_fields, piece_field
+from hardware.sensing.hall.tuning import Tuning
 
-GAIN_ERROR = 0.03  # of each sensor's reading
-MODEL_ERROR = 0.003  # of the strongest reading
-SENSOR_PLACE_ERROR_MM = 0.08
-RING_MAGNET_ERRORS = (0.04, 0.17, 0.17, 0.09)  # each on its own: strength, and x, y and depth in mm
-NEARBY_CODES = 2.0  # loose pieces nearby move all of a socket's sensors alike
-TAIL = 20.0  # degrees of freedom: real errors have heavier tails than a Gaussian
-GRID_STEP_MM = 0.5
-RING_TURNS = 15
-WEDGED_MM, WEDGED_ERROR_MM = 0.35, 0.33  # a wrong piece may jam before it reaches the floor
-RIM_HEIGHT_ERROR_MM = 0.3
-RIM_REACH_MM = 1.5
-# A piece that went in edge first has that edge on the floor, and its middle at most half its thickness up.
-TILTED_SHARES, TILTED_ERROR_SHARE = (0.25, 0.42), 0.05  # of its thickness
-EDGE_MM = 15.0
-TILT_DIRECTIONS = 6
+NUDGES = np.array([0.05, 0.05, 0.05, 0.005, 0.005, 0.005])  # small changes of pose, to find a field's slopes
 POSES_AT_ONCE = 64  # a ring's thousands of poses would need 40 MB of working arrays, which the process then keeps
 
 # Single precision, because weighing a reading takes as long as fetching its templates from memory.
@@ -40,8 +27,16 @@ def _disc_of_points(step: float, radius: float) -> Floats:
     return np.array([point for point in product(line, line) if np.hypot(*point) <= radius])
 
 
-# Where a seated magnet may be, around its calibrated place.
-GRID = _disc_of_points(GRID_STEP_MM, 2.6)
+@lru_cache(maxsize=4)
+def seated_grid(tuning: Tuning) -> Floats:
+    """Where a seated magnet may be, around its calibrated place."""
+    return _disc_of_points(tuning.grid_step_mm, tuning.grid_reach_mm)
+
+
+def falloff(offsets_mm: Floats, spread_mm: float, tail: float) -> Floats:
+    """How likely each offset in x and y is, against none: a Gaussian with heavier tails."""
+    likelihoods: Floats = (1 + (offsets_mm**2).sum(axis=-1) / (tail * spread_mm**2)) ** (-(tail + 2) / 2)
+    return likelihoods
 
 
 class Stance(IntEnum):
@@ -62,15 +57,16 @@ class Geometry(NamedTuple):
     gap_mm: float
     thickness_mm: float
     depth_error_mm: float
+    tuning: Tuning
 
 
 class Block(NamedTuple):
     """The templates of one magnet in one stance, one a column."""
 
     poses: Singles
-    cells: NDArray[np.intp]  # where each lies on GRID; one past its end for those that are not in the socket
+    cells: NDArray[np.intp]  # where each lies on the grid; one past its end for those that are not in the socket
     strength_filter: Singles  # a reading times this: the strength that fits best
-    misfit_filter: Singles  # its `products` times this: the misfit left at that strength, over TAIL
+    misfit_filter: Singles  # its `products` times this: the misfit left at that strength, over the tail
     information: Singles  # the inverse variance of that strength
     log_weights: Singles
 
@@ -94,7 +90,7 @@ class Templates:
 templates_for = lru_cache(maxsize=64)(Templates)
 
 
-def drop_makings() -> None:
+def free_field_tables() -> None:
     """Clear the cached field tables once all templates are built."""
     _block.cache_clear()
     _cloud.cache_clear()
@@ -123,48 +119,52 @@ def _cloud(geometry: Geometry, stance: Stance, magnet: str, wedged: bool) -> Clo
 
 
 def _seated(geometry: Geometry, magnet: str, wedged: bool) -> Cloud:
-    height, error = geometry.gap_mm + wedged * WEDGED_MM, wedged * WEDGED_ERROR_MM
-    poses, errors = _poses(geometry, GRID, height, RING_TURNS, GRID_STEP_MM, error)
-    turns = len(poses) // len(GRID)
-    cells = np.repeat(np.arange(len(GRID)), turns)
+    tuning, grid = geometry.tuning, seated_grid(geometry.tuning)
+    height, error = geometry.gap_mm + wedged * tuning.wedged_mm, wedged * tuning.wedged_error_mm
+    poses, errors = _poses(geometry, grid, height, tuning.ring_turns, tuning.grid_step_mm, error)
+    turns = len(poses) // len(grid)
+    cells = np.repeat(np.arange(len(grid)), turns)
     return Cloud(poses, *_spread(geometry, magnet, poses, errors), np.full(len(poses), 1 / turns), cells)
 
 
 def _tilted(geometry: Geometry, magnet: str) -> Cloud:
-    """Which edge is down hardly matters to a magnet in the middle, but sets the height of each of a ring's."""
+    """A piece that went in edge first. Which edge is down matters only to a ring's magnets."""
+    tuning, grid = geometry.tuning, seated_grid(geometry.tuning)
     ring, thickness = geometry.circle[0] > 1, geometry.thickness_mm
-    near = np.flatnonzero(np.hypot(*GRID.T) <= (1.5 if ring else 1.9))
-    flat, errors = _poses(geometry, GRID[near], geometry.gap_mm, RING_TURNS, GRID_STEP_MM, 0.0)
+    near = np.flatnonzero(np.hypot(*grid.T) <= tuning.tilted_reaches_mm[ring])
+    flat, errors = _poses(geometry, grid[near], geometry.gap_mm, tuning.ring_turns, tuning.grid_step_mm, 0.0)
     flat, errors = np.pad(flat, ((0, 0), (0, 2))), np.pad(errors, (0, 2))
-    lifts = thickness * np.array(TILTED_SHARES)
+    lifts = thickness * np.array(tuning.tilted_lift_shares)
+    errors[2] = tuning.tilted_ring_error_mm if ring else tuning.tilted_lift_error_share * thickness
+    errors[4:] = tuning.tilted_slope_shares[ring] * lifts.mean() / tuning.edge_mm
     if ring:
-        angles = np.arange(TILT_DIRECTIONS) * 2 * np.pi / TILT_DIRECTIONS
-        rays = np.array([(0, 0, 1, 0, np.cos(angle) / EDGE_MM, np.sin(angle) / EDGE_MM) for angle in angles])
-        moves = lifts.mean() * rays
-        errors[2], errors[4:] = 0.1, 0.2 * lifts.mean() / EDGE_MM
+        angles = np.arange(tuning.tilted_ring_directions) * 2 * np.pi / tuning.tilted_ring_directions
+        slopes = np.array([np.cos(angles), np.sin(angles)]).T / tuning.edge_mm
+        moves = lifts.mean() * np.array([(0, 0, 1, 0, *slope) for slope in slopes])
     else:
         moves = np.outer(lifts, [0, 0, 1, 0, 0, 0])
-        errors[2], errors[4:] = TILTED_ERROR_SHARE * thickness, 0.7 * lifts.mean() / EDGE_MM
     poses = (flat[:, None] + moves).reshape(-1, 6)
     means, covariances = _spread(geometry, magnet, poses, errors)
     if ring:
-        higher = piece_field(magnet, geometry.circle, np.array(geometry.sensors), flat[:, None] + 1.2 * moves)
-        rise = higher.reshape(means.shape) - means
+        higher = flat[:, None] + tuning.tilted_ring_higher_times * moves
+        rise = piece_field(magnet, geometry.circle, np.array(geometry.sensors), higher).reshape(means.shape) - means
         covariances += rise[:, :, None] * rise[:, None]
     each = len(poses) // len(near)
     return Cloud(poses[:, :4], means, covariances, np.full(len(poses), 1 / each), np.repeat(near, each))
 
 
 def _loose(geometry: Geometry, magnet: str) -> Cloud:
-    step = 1.0 if geometry.circle[0] == 1 else 1.5
-    height = geometry.gap_mm + geometry.thickness_mm
-    poses, errors = _poses(geometry, _disc_of_points(step, 4.2), height, 8, step, RIM_HEIGHT_ERROR_MM)
-    nearness = (1 + (poses[:, :2] ** 2).sum(axis=1) / (4 * RIM_REACH_MM**2)) ** -3
+    tuning = geometry.tuning
+    step = tuning.rim_steps_mm[geometry.circle[0] > 1]
+    places, height = _disc_of_points(step, tuning.rim_reach_mm), geometry.gap_mm + geometry.thickness_mm
+    poses, errors = _poses(geometry, places, height, tuning.rim_ring_turns, step, tuning.rim_height_error_mm)
+    nearness = falloff(poses[:, :2], tuning.rim_spread_mm, tuning.rim_tail)
     return Cloud(poses, *_spread(geometry, magnet, poses, errors), nearness / nearness.sum())
 
 
 def _stuck(geometry: Geometry, magnet: str) -> Cloud:
-    poses, errors = _poses(geometry, _disc_of_points(1.0, 1.5), geometry.gap_mm, 1, 1.0, 0.0)
+    step, reach = geometry.tuning.stuck_step_mm, geometry.tuning.stuck_reach_mm
+    poses, errors = _poses(geometry, _disc_of_points(step, reach), geometry.gap_mm, 1, step, 0.0)
     means, covariances = _spread(geometry, magnet, poses, errors)
     above = poses + np.array([0, 0, geometry.thickness_mm, 0])
     sensors, copies = np.array(geometry.sensors), len(geometry.magnets)
@@ -176,18 +176,18 @@ def _stuck(geometry: Geometry, magnet: str) -> Cloud:
 @lru_cache(maxsize=128)
 def _block(geometry: Geometry, noise: tuple[float, ...], stance: Stance, magnet: str, wedged: bool) -> Block:
     cloud = _cloud(geometry, stance, magnet, wedged)
-    means = cloud.means
-    variances = np.square(noise) + (GAIN_ERROR * means) ** 2
-    covariances = cloud.covariances + variances[:, :, None] * np.eye(len(noise)) + NEARBY_CODES**2
+    means, tuning = cloud.means, geometry.tuning
+    variances = np.square(noise) + (tuning.gain_share * means) ** 2
+    covariances = cloud.covariances + variances[:, :, None] * np.eye(len(noise)) + tuning.nearby_codes**2
     precisions = np.linalg.inv(covariances)
     weighted = np.einsum("kij,kj->ki", precisions, means)
     information = np.einsum("ki,ki->k", weighted, means)
     strength_filter = weighted / information[:, None]
     first, second = np.array(list(combinations_with_replacement(range(len(noise)), 2))).T
     misfit_filter = precisions[:, first, second] - weighted[:, first] * strength_filter[:, second]
-    misfit_filter *= np.where(first == second, 1, 2) / TAIL
+    misfit_filter *= np.where(first == second, 1, 2) / tuning.reading_tail
     volume = np.linalg.slogdet(2 * np.pi * covariances)[1] + np.log(information)
-    cells = np.full(len(means), len(GRID)) if cloud.cells is None else cloud.cells
+    cells = np.full(len(means), len(seated_grid(tuning))) if cloud.cells is None else cloud.cells
     parts = cloud.poses, strength_filter, misfit_filter, information, np.log(cloud.priors) - volume / 2
     poses, *filters = (np.ascontiguousarray(part.T, np.float32) for part in parts)
     return Block(poses, cells, *filters)
@@ -197,12 +197,12 @@ def _poses(
     geometry: Geometry, places: Floats, height: float, ring_turns: int, step_mm: float, height_error_mm: float
 ) -> tuple[Floats, Floats]:
     """Poses on a grid, and how far each must spread to meet the next."""
-    count = geometry.circle[0]
+    count, spread = geometry.circle[0], geometry.tuning.step_spread_share
     turns = ring_turns if count > 1 else 1
     turn_step = 2 * np.pi / count / turns
     poses = np.full((len(places), turns, 4), height)
     poses[..., :2], poses[..., 3] = places[:, None], np.arange(turns) * turn_step
-    return poses.reshape(-1, 4), np.array([0.42 * step_mm, 0.42 * step_mm, height_error_mm, 0.42 * turn_step])
+    return poses.reshape(-1, 4), np.array([spread * step_mm, spread * step_mm, height_error_mm, spread * turn_step])
 
 
 def _spread(geometry: Geometry, magnet: str, poses: Floats, errors: Floats) -> tuple[Floats, Floats]:
@@ -213,7 +213,7 @@ def _spread(geometry: Geometry, magnet: str, poses: Floats, errors: Floats) -> t
 
 
 def _spread_batch(geometry: Geometry, magnet: str, poses: Floats, errors: Floats) -> tuple[Floats, Floats]:
-    steps = np.array([0.05, 0.05, 0.05, 0.005, 0.005, 0.005])[: len(errors)]
+    tuning, steps = geometry.tuning, NUDGES[: len(errors)]
     nudges = np.vstack([np.zeros(len(steps)), np.diag(steps)])
     sensors = np.array(geometry.sensors)
     fields = disc_fields(magnet, geometry.circle, sensors, poses[:, None] + nudges)  # magnet, pose, nudge, sensor
@@ -224,8 +224,8 @@ def _spread_batch(geometry: Geometry, magnet: str, poses: Floats, errors: Floats
     depth = slopes[:, 2] - means * ((slopes[:, 2] * means).sum(axis=1) / (means**2).sum(axis=1))[:, None]
     causes = [slopes * errors[:, None], geometry.depth_error_mm * depth[:, None]]
     if len(fields) > 1:
-        causes += list(fields[:, :, :4] * np.array(RING_MAGNET_ERRORS)[:, None])
+        causes += list(fields[:, :, :4] * np.array([tuning.ring_strength_share, *tuning.ring_places_mm])[:, None])
     scatter = np.concatenate(causes, axis=1)
-    misplaced = SENSOR_PLACE_ERROR_MM**2 * (slopes[:, :2] ** 2).sum(axis=1)
-    misplaced += (MODEL_ERROR * np.abs(means).max(axis=1, keepdims=True)) ** 2
+    misplaced = tuning.sensor_place_mm**2 * (slopes[:, :2] ** 2).sum(axis=1)
+    misplaced += (tuning.model_share * np.abs(means).max(axis=1, keepdims=True)) ** 2
     return means, scatter.transpose(0, 2, 1) @ scatter + misplaced[:, :, None] * np.eye(len(sensors))

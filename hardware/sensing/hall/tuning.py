@@ -1,0 +1,197 @@
+"""Every value of the hall detector and its calibration that a real tray may need changed.
+
+Pass a changed copy, such as `msgspec.structs.replace(TUNING, faint_codes=50)`, to `Detector` and `calibrate`.
+
+A name ends in its unit. Codes are steps of the Pico's 12-bit converter, and noises are multiples of the tray's measured
+noise. A share is a part of a signal or a count, and sigmas are standard deviations. Odds and priors weigh one account
+of a reading against another. A tail is the degrees of freedom of a Student's t: fewer make large errors likelier.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from hardware.sensing.hall.calibration import Tolerances
+
+
+class Stage(IntEnum):
+    """The stages that a socket passes through as its reading stays still."""
+
+    GLIMPSED = 0  # so few scans may only seem still
+    PAUSED = 1  # long enough to look for a knock
+    STILL = 2  # the scans can be trusted, but only a piece that dropped in counts
+    PATIENT = 3  # a piece that crept in counts too
+    AT_REST = 4  # the hand has probably gone
+    FINAL = 5  # the best account is taken
+
+
+class Look(NamedTuple):
+    """How long a reading must be still, and how sure a right or a wrong piece must then be."""
+
+    still_ms: float
+    stage: Stage
+    right_share: float
+    wrong_share: float
+    unpressed_share: float  # of tilted pieces, those that still wait for the finger
+
+
+class Tuning(Struct, frozen=True):
+    """The tunable values, each with its reason. None has been tried on a real tray."""
+
+    # Stillness. Every stage needs a look, and each look asks for less certainty than the one before.
+    looks: tuple[Look, ...] = (
+        Look(3.5, Stage.GLIMPSED, 0.99, 1, 1),
+        Look(5.5, Stage.GLIMPSED, 0.975, 1, 1),
+        Look(13, Stage.PAUSED, 0.97, 1, 1),
+        Look(24, Stage.STILL, 0.96, 0.995, 1),
+        Look(34, Stage.STILL, 0.96, 0.95, 1),
+        Look(59, Stage.PATIENT, 0.96, 0.95, 1),
+        Look(100, Stage.PATIENT, 0.96, 0.95, 0.9),
+        Look(140, Stage.AT_REST, 0.96, 0.95, 0.8),
+        Look(220, Stage.AT_REST, 0.96, 0.95, 0.6),
+        Look(320, Stage.AT_REST, 0.96, 0.95, 0.4),
+        Look(430, Stage.AT_REST, 0.9, 0.9, 0.1),
+        Look(520, Stage.FINAL, 0.5, 0.8, 0.03),
+    )
+    still_noises: float = 2.9  # a smaller change is no movement, or noise would restart the looks
+    still_share: float = 0.015  # is allowed on top, since a strong signal trembles more
+    raw_swing_times: float = 1.3  # raw scans may swing this much more than smoothed ones
+    faint_codes: float = 35.0  # less is no piece: it is below the weakest magnet and above the neighbours' fields
+    showing_codes: float = 70.0  # more is surely a piece, even before the zeros are fresh
+    glance_scans: int = 4  # are averaged to see the whole board with half the noise
+
+    # When and how a piece arrived.
+    short_look_back_ms: float = 60.0  # holds the whole fall of a piece that dropped in
+    long_look_back_ms: float = 1000.0  # holds a slow press; the history keeps 1,200 scans
+    low_share: float = 0.85  # of its seated signal, a piece gives this about half a millimetre up
+    level_share: float = 0.025  # a signal this near its final level has arrived
+    level_noises: float = 2.5  # or this near, where the signal is weak
+    pace_levels: float = 3.0  # the pace is measured from this many times as far below, clear of the noise
+    least_rise_share: float = 0.02  # a smaller rise gives no pace
+    drop_ms: float = 18.0  # from the low share to the floor, for a piece that falls or is pressed in at once
+    drop_share_per_ms: float = 0.005  # or this pace, for one that was nearly home
+    creep_ms: float = 130.0  # a snug piece creeps too slowly to count as moving, so its rise is watched this long
+    least_creep_ms: float = 97.5  # a shorter watch cannot show that it has stopped
+    creep_share: float = 0.012  # a greater rise in that time is still creeping
+    knee_ms: float = 50.0  # the end of a slow rise lies within this of the first guess
+    knee_level_ms: float = 125.0  # of the level after it are enough to fit its corner
+    knee_step_ms: float = 2.0  # between the corners that are tried: one scan at the usual rate
+    least_rise_scans: int = 6  # fewer show no shape
+
+    # Judging a still reading.
+    dropped_odds: float = 1.5  # a piece that dropped is more likely seated than loose
+    crept_odds: float = 0.2  # and one that crept is more likely held above the socket
+    first_tilt_share: float = 0.35  # of pieces go in edge first, until these hands are known
+    tilt_shares: tuple[float, float] = (0.05, 0.8)  # bound what is learned, since no hands always do the same
+    tilt_learning_share: float = 0.12  # so the last eight pieces or so count
+    false_alarm_odds: float = 3.0  # a false Pajiggle is this much worse than counting a tilted piece early
+    hopeless_share: float = 0.05  # with less belief in a seated piece, looks are skipped to save time
+    stuck_share: float = 1 / 3  # of belief is enough to hint at a clinging piece, since a hint costs little
+    rim_share: float = 0.7  # of belief is needed to name a piece on a rim, which is seen less sharply
+    resting_odds: float = 4.0  # a piece found at rest is mostly right: wrong and loose ones get seen to
+    same_odds: float = 400.0  # what was there before a lift or a break most likely still is
+    change_odds: float = 100.0  # pieces are seldom swapped unseen, so a loose piece over the old one is likelier
+    unstuck_odds: float = 0.05  # but a Pajiggle often turns right when a clinging piece is taken off
+    ring_poses: tuple[int, ...] = (1, 6, 30)  # are tried in turn, since most inserts show clearly at once
+    clear_insert_odds: float = 40.0  # more poses would not overturn this
+
+    # What may be in a slot, against its own piece seated.
+    look_alike_prior: float = 0.2  # the usual mistake
+    stray_prior: float = 0.08  # a piece of another shape seldom goes in
+    wrong_tilted_prior: float = 0.03  # a look-alike is seldom left tilted
+    loose_prior: float = 0.5  # pieces are often tried on the rim
+    stuck_prior: float = 0.003  # two pieces seldom cling together
+    wrong_stuck_odds: float = 0.1  # and the lower one is mostly right
+    elsewhere_prior: float = 0.2  # a piece in the air, or nothing
+    elsewhere_share: float = 0.7  # of the strongest reading: such a field can have any shape
+    elsewhere_codes: float = 40.0  # but is seldom much stronger than this
+
+    # Seated pieces, knocks, the dock and drift.
+    seated_change_share: float = 0.25  # knocks, a flexing floor and loose pieces change a seated piece's field by less
+    vanished_share: float = 0.25  # with less of its field left, a piece is out of its socket
+    vanished_ms: float = 110.0  # longer than a piece sliding past can cancel a seated one
+    knocked_share: float = 0.4  # of the seated pieces move in a knock; a pressing finger moves only those near it
+    moved_codes: float = 14.0  # a piece has moved if its field changed by more than noise and drift could
+    moved_share: float = 0.05  # and by more than a flexing floor could
+    moved_sigmas: float = 2.0  # those two limits, as standard deviations for fitting the knock
+    faded_share: float = 0.6  # no knock changes a field by so much
+    knock_scans: int = 3  # are averaged, since the board has only just stopped
+    knock_spreads_mm: tuple[float, ...] = (1.0, 0.5, 0.2)  # the dock leaves most play in x, less in y and height
+    knock_reach_times: tuple[float, ...] = (4, 1.5, 0.75)  # each round of the fit trusts misfitting pieces less
+    least_knock_mm: float = 0.08  # a smaller shift is lost in the noise
+    most_knock_rise_mm: float = 0.5  # more is the board being lifted
+    knock_error_mm: float = 0.25  # how well a knock is measured
+    knock_doubt_share: float = 0.15  # of knocks may be measured quite wrongly
+    dock_play_mm: float = 0.9  # the board lies anywhere within this of its calibrated place
+    dock_edge_power: float = 8.0  # and hardly ever beyond, since the dock has hard stops
+    place_doubt_share: float = 0.02  # no piece rules a place out for good: it may be misread, or the board may creep
+    least_drilling_mm: float = 0.3  # the grid cannot show a finer scatter of the magnets
+    drilling_tail: float = 14.0  # a few holes are drilled well off
+    hand_sockets: int = 3  # more sockets than this changing at once is the board moving, not players
+    lifted_share: float = 0.3  # of the filled sockets must fade too, since several hands can empty a few
+    lifting_ms: float = 1000.0  # sockets that faded longer ago are no part of this lift
+    together_ms: float = 25.0  # two hands hardly take two pieces out within this
+    survey_every_ms: float = 250.0  # reading the whole board is slow, so a lifted one is read no more often
+    restless_share: float = 0.2  # with more of its sockets moving, the board is still in the air
+    docked_share: float = 0.73  # of their old signal, the same pieces give less while the board hovers
+    credible_share: float = 0.6  # of the sockets must read right or as before, which a hovering board's do not
+    first_credible_share: float = 0.3  # fewer at the start, when no Pajiggle is remembered
+    first_judged_sockets: int = 12  # fewer pieces than this may all be wrong
+    drift_every_ms: float = 250.0  # warmth moves the zeros over minutes, so this is often enough
+    drift_share: float = 0.25  # of an error is taken each time, which averages the noise
+    drift_step_codes: float = 0.08  # at most, so that a piece held nearby is not swallowed
+    drift_reach_codes: float = 30.0  # a greater error is a field, not drift
+    quiet_codes: float = 14.0  # a socket with smaller errors has no piece near
+    quiet_step_codes: float = 0.6  # so its zeros may follow faster
+    supply_drift_share: float = 0.2  # of the error that all sensors share is taken too: it is the supply's
+
+    # How far readings stray from the model.
+    averaged_noises: float = 0.6  # are left after the median and a few scans' mean
+    drift_codes: float = 1.5  # the zeros lag behind their drift
+    nearby_codes: float = 2.0  # loose pieces nearby move all of a socket's sensors alike
+    insert_crosstalk_codes: float = 3.0  # from a ring that was measured alone
+    doubler_crosstalk_codes: float = 10.0  # from one that was not
+    gain_share: float = 0.03  # sensors differ in sensitivity
+    model_share: float = 0.003  # of the strongest reading: a real magnet is no perfect disc
+    repeat_share: float = 0.015  # the same piece, seated again
+    other_slot_share: float = 0.04  # the same piece in another socket, with other sensors
+    press_share: float = 0.035  # a finger bends the floor down, so a seated piece may read stronger but not weaker
+    falloff_share_per_mm: float = 0.25  # a magnet loses this much signal with height, at the usual gap
+    reading_tail: float = 20.0  # real errors are larger than a Gaussian's now and then
+    sensor_place_mm: float = 0.08  # sensors are soldered a little off their places
+    floor_depth_mm: float = 0.1  # the floor is not quite flat, which adds to the magnets' own depth errors
+    ring_strength_share: float = 0.04  # each of a ring's magnets differs on its own
+    ring_places_mm: tuple[float, ...] = (0.17, 0.17, 0.09)  # and so does its hole, in x, y and depth
+
+    # The poses that are tried. More of them cost time in every look.
+    grid_step_mm: float = 0.5  # between a seated magnet's places, over which its reading changes nearly linearly
+    grid_reach_mm: float = 2.6  # the dock's play, the piece's, and the drilling
+    step_spread_share: float = 0.42  # of a step: each pose spreads this far to meet the next
+    ring_turns: int = 15  # between two magnets, so that a turn moves them about one step
+    wedged_mm: float = 0.35  # a wrong piece may jam before it reaches the floor
+    wedged_error_mm: float = 0.33  # anywhere up to about twice as high
+    rim_steps_mm: tuple[float, float] = (1.0, 1.5)  # for one magnet and a ring: a higher field is smoother
+    rim_ring_turns: int = 8  # and needs fewer turns too
+    rim_reach_mm: float = 4.2  # further off, a loose piece is like one in the air
+    rim_spread_mm: float = 1.5  # a piece that is tried mostly lies near the middle
+    rim_tail: float = 4.0  # but often does not
+    rim_height_error_mm: float = 0.3  # it rocks, or sinks in a little
+    stuck_step_mm: float = 1.0  # clinging pieces are rare, so they get a coarse grid
+    stuck_reach_mm: float = 1.5  # and a small one
+    tilted_reaches_mm: tuple[float, float] = (1.9, 1.5)  # for one magnet, and for a ring with its many poses
+    tilted_lift_shares: tuple[float, ...] = (0.25, 0.42)  # of its thickness: its middle is at most half of it up
+    tilted_lift_error_share: float = 0.05  # of its thickness, to cover the heights between those
+    tilted_slope_shares: tuple[float, float] = (0.7, 0.2)  # of the slope is unknown, for one magnet and a ring
+    tilted_ring_directions: int = 6  # a ring's low edge sets the height of each of its magnets
+    tilted_ring_error_mm: float = 0.1  # its low edge may be just off the floor
+    tilted_ring_higher_times: float = 1.2  # only one lift is tried for a ring, and it spreads to this
+    edge_mm: float = 15.0  # from a usual piece's middle to its edge, which turns a lift into a slope
+
+    least_tolerances: Tolerances = Tolerances()  # no build is taken as better than these
+
+    def first_look(self, stage: Stage) -> Look:
+        return next(look for look in self.looks if look.stage >= stage)
+
+
+TUNING = Tuning()
