@@ -1,4 +1,4 @@
-"""Faults from the field that no test of a single part shows. docs/reliability.md lists them all."""
+"""Faults from the field that no test of a single part shows."""
 
 import asyncio
 import json

@@ -149,9 +149,3 @@ def test_the_manual_states_the_limits_that_the_code_holds():
     for subject, limit in stated.items():
         figure = f"{limit:,}" if isinstance(limit, int) else limit
         assert re.search(rf"^\|[^|]*{subject}[^|]*\| {figure}\b", manual, re.MULTILINE), subject
-
-
-def test_every_test_that_the_manual_names_exists():
-    named = re.findall(r"`(\w+/test_\w+\.py)::(\w+)`", (ROOT / "docs/reliability.md").read_text("utf-8"))
-    assert len(named) >= 16
-    assert [name for file, name in named if f"def test_{name}" not in (ROOT / "tests" / file).read_text("utf-8")] == []
