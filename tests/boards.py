@@ -45,7 +45,7 @@ def grid(*rows, barriers=""):
         for x, kind in enumerate(row):
             name = f"{chr(65 + y)}{x + 1}"
             edges = {"north": y == 0, "south": y == len(rows) - 1, "west": x == 0, "east": x == len(row) - 1}
-            sockets.append(Socket(name, (20 + 34 * x, 20 + 34 * y), tuple(side for side in edges if edges[side])))
+            sockets.append(Socket(name, (20.0 + 34 * x, 20.0 + 34 * y), tuple(side for side in edges if edges[side])))
             parts = {"o": {"": "single"}, "c": {"": "center"}, "d": {"r": "ring", "i": "insert"}}[kind]
             pieces += [Piece(name + suffix, name, role, role) for suffix, role in parts.items()]
             links += [(f"{chr(65 + y)}{x}", name)] * (x > 0) + [(f"{chr(64 + y)}{x + 1}", name)] * (y > 0)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -90,6 +91,17 @@ class Match:
             return self._refold(place)
         entries.append(entry)
         return self._fold.advance(entries, len(entries))
+
+    def game_after(self, moves: Iterable[Move]) -> Game | None:
+        """A copy of the game in which these moves came next. Only a speed game can be copied."""
+        if not isinstance(self.game, SpeedGame):
+            return None
+        trial = copy(self)
+        trial.journal, trial._entries, trial.game = list(self.journal), list(self._entries), self.game.copy()
+        trial._fold = Fold(trial.game, self._fold.length)
+        for move in moves:
+            trial.record(replace(move, t_ms=max(move.t_ms, self.game.time.now_ms)))
+        return trial.game
 
     def last_undoable(self) -> int | None:
         """The latest move or correction that changed the game. An Undo too many never reaches a finished run."""

@@ -80,8 +80,8 @@ class Pacer:
         changed, self._ghost_count = changed or count != self._ghost_count, count
         return changed
 
-    def pace(self) -> Pace | None:
-        game, amended = self.recorded.game, self.recorded.amended()
+    def pace(self, game: Game) -> Pace | None:
+        amended = self.recorded.amended()
         if not _is_paced(game):
             return None
         seat = min(game.round - (game.phase == "between"), len(game.players) - 1)
@@ -108,18 +108,6 @@ class Pacer:
         ghost_slots = [find.slot for find in ghost.finds[: self._ghost_count]] if ghost else []
         record = best is not None and top != best.score
         return Pace(player, top, behind_ms, splits, record, game.setup.ghost if ghost else None, ghost_slots)
-
-    def on_scene(self, scene: Scene, pace: Pace) -> Scene:
-        """Add the ghost and the pace to a scene: green while ahead, purple while behind, amber after a best segment."""
-        game = self._table.game
-        if game.phase != "playing" or (pace.behind_ms is None and not pace.ghost_slots):
-            return scene
-        lights = {game.board.piece[slot].socket: GHOST for slot in pace.ghost_slots if slot in game.board.piece}
-        glow = scene.glow
-        if pace.behind_ms is not None:
-            just_split = next((split for split in pace.splits if split.pieces == len(game.finds[pace.player])), None)
-            glow = AMBER if just_split and just_split.best_segment else PACE_COLOURS[pace.behind_ms <= 0]
-        return replace(scene, lights=lights | scene.lights, glow=glow, ghost=len(pace.ghost_slots) / len(game.slots))
 
     def _ranked_score(self, seat: int, amended: AmendedGame | None) -> int | None:
         """A seat's score, unless a correction or a pause has moved the run to another leaderboard."""
@@ -164,6 +152,18 @@ class Pacer:
             return Rivals(bests, next(filter(None, ghosts), None), (amended, scores))
 
         return self._writer.ask(fetch)
+
+
+def with_pace(scene: Scene, game: Game, pace: Pace) -> Scene:
+    """Add the ghost and the pace to a scene: green while ahead, purple while behind, amber after a best segment."""
+    if game.phase != "playing" or (pace.behind_ms is None and not pace.ghost_slots):
+        return scene
+    lights = {game.board.piece[slot].socket: GHOST for slot in pace.ghost_slots if slot in game.board.piece}
+    glow = scene.glow
+    if pace.behind_ms is not None:
+        just_split = next((split for split in pace.splits if split.pieces == len(game.finds[pace.player])), None)
+        glow = AMBER if just_split and just_split.best_segment else PACE_COLOURS[pace.behind_ms <= 0]
+    return replace(scene, lights=lights | scene.lights, glow=glow, ghost=len(pace.ghost_slots) / len(game.slots))
 
 
 def _is_paced(game: Game) -> bool:

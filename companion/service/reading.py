@@ -96,6 +96,11 @@ class BoardReader:
             piece = game.physical.get(Spot(board, str(event.slot)))
             if event.event == "unstuck" and piece and not piece.right and game.phase == "playing":
                 moves.append(Move(self._timeline.now_ms, "retract", target=piece.move))
+        return moves + self.sensed_moves(board, events)
+
+    def sensed_moves(self, board: int, events: list[SlotEvent]) -> list[Move]:
+        """The moves of the pieces themselves. Asking for them changes nothing."""
+        game = self._match.game
         sensed = [
             _move_for(event, self._timeline.journal_ms(event.t_ms), SENSED[event.event], event.slot, board)
             for event in events
@@ -105,7 +110,7 @@ class BoardReader:
         sensed = [replace(move, t_ms=max(move.t_ms, self._reread_ms.get(move.spot, move.t_ms))) for move in sensed]
         if game.phase == "finished":
             sensed = [move for move in sensed if move.t_ms <= (game.time.ended_ms or 0)]
-        return moves + [self._as_asked(move) for move in self._in_seating_order(sensed)]
+        return [self._as_asked(move) for move in self._in_seating_order(sensed)]
 
     def _gap_for_sleep(self) -> Move | None:
         """The gap to journal if the host has slept. It goes where the sleep began, ahead of any deadline in it."""

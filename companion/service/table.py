@@ -181,6 +181,10 @@ class Table:
             self._reader.reread(self.now_ms, [n for n, source in enumerate(self.inputs) if source.abilities.senses])
         self._changed()
 
+    def game_after(self, event: SlotEvent) -> Game | None:
+        """The game as it would be after an event on the first board, if it is one that can be copied."""
+        return self.match.game_after(self._reader.sensed_moves(0, [event]))
+
     def stop(self) -> None:
         if self.saved and self.game.phase != "finished":
             self.submit(Move(self.now_ms, "stop"))

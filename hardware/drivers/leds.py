@@ -1,8 +1,7 @@
 """WS2812 strips, on the Pi's SPI or PWM pin or through a tray's Pico, within a current budget."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import groupby
+from itertools import chain
 from typing import Any, Protocol
 
 from hardware.drivers.led_layouts import OFF, Pixel
@@ -76,10 +75,6 @@ class PicoStrip:
         self._send = send
 
     def show(self, pixels: list[Pixel]) -> None:
-        self._send(b"".join([_green_first(pixel) * len(list(run)) for pixel, run in groupby(pixels)]))
-
-
-@lru_cache(maxsize=1024)
-def _green_first(pixel: Pixel) -> bytes:
-    red, green, blue = pixel
-    return bytes((green, red, blue))
+        levels = bytearray(chain.from_iterable(pixels))
+        levels[::3], levels[1::3] = levels[1::3], levels[::3]  # the LEDs take green first
+        self._send(bytes(levels))

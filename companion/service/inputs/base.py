@@ -63,6 +63,7 @@ class Input:
 
     def __init__(self) -> None:
         self.listeners: list[Callable[[list[SlotEvent]], None]] = []
+        self.forewarned: list[Callable[[str, Occupant], None]] = []  # told what may soon be seated in a slot
         self.calibration: Calibration | None = None
         self.time_jumps = 0  # how often its timestamps have been in doubt
 

@@ -78,6 +78,9 @@ class HallTray(Input):
         elif self.detector:
             self.detector.watch_rims = self._rims
             self.detector.follow(scan.t_ms, scan.codes, self.report)
+            for listener in self.forewarned:
+                for slot, occupant in self.detector.likely_occupants():
+                    listener(slot, occupant)
         if self.link:
             self.time_jumps = self.link.assembler.clock.jumps
 

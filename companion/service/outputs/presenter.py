@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from companion.games.core.game import Game
 from companion.games.core.scenes import scenes_of
 from companion.games.core.view import Call, View
 from companion.service.advice import Advice, Notice
 from companion.service.guide_session import GuideSession
 from companion.service.outputs import timer_text
+from companion.service.outputs.early_light import EarlyLight
 from companion.service.outputs.light_show import DARK
 from companion.service.outputs.narrator import Narrator
 from companion.service.outputs.outputs import Outputs
-from companion.service.pace import Pace, Pacer
+from companion.service.pace import Pace, Pacer, with_pace
 from companion.service.panel import Panel
 from companion.service.table import Table
 from hardware.base.events import Occupant
@@ -37,16 +39,17 @@ class Presenter:
         self._last_call = self._latest_call()
         self._beat: tuple[str, int] | None = None
         self._readout: str | None = None
+        self._early_light = EarlyLight(table, outputs, lambda game: self._scenes_of(game, pacer.pace(game)))
 
     def light(self) -> None:
         """Update the LEDs. This alone goes on while a result is on its way to the disk."""
-        table = self._table
-        self.pace = pace = self.pace if table.withholding else self._pacer.pace()
+        table, game = self._table, self._pacer.recorded.game
+        self._early_light.forget()
+        self.pace = self.pace if table.withholding else self._pacer.pace(game)
         if step := self._guides.step:
             self._scenes = [*[DARK] * self._guides.board, step.scene]
         else:
-            scenes = scenes_of(self._pacer.recorded.game)
-            self._scenes = self._with_advice([self._pacer.on_scene(scenes[0], pace)] if pace else scenes)
+            self._scenes = self._scenes_of(game, self.pace)
         self._outputs.light(self._scenes, self._covered, table.timeline.host_ms())
 
     def tell(self, notices: list[Notice]) -> None:
@@ -107,7 +110,9 @@ class Presenter:
         tapped = {spot.slot: Occupant(it.right, piece=it.piece) for spot, it in lying if spot.board == board}
         return covered_sockets(table.board, tapped, among)
 
-    def _with_advice(self, scenes: list[Scene]) -> list[Scene]:
+    def _scenes_of(self, game: Game, pace: Pace | None) -> list[Scene]:
+        """A game's scenes, with the pace and the advice laid over them."""
+        scenes = [with_pace(scenes_of(game)[0], game, pace)] if pace else scenes_of(game)
         if (answer := self._panel.answer) and answer.colour:
             scenes = [replace(scene, glow=answer.colour) for scene in scenes]
         for board, advice in self._advice.lights().items():

@@ -1,7 +1,7 @@
 """Weighs the still reading of one slot against every way in which a piece can lie there."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import exp, hypot, log, pi
 from typing import NamedTuple
 
@@ -30,7 +30,15 @@ class Seating(NamedTuple):
     circle: tuple[int, float]
     strength: float  # signed
     pose: Floats
-    places: Floats
+    weights: Singles  # of its magnet's templates, a row for each place on the grid
+    unit: float  # of the weights
+
+    @property
+    def places(self) -> Floats:
+        """How likely its magnet is to lie at each place on the grid."""
+        places: Floats = (self.weights.astype(float) * self.unit + TINY).sum(axis=1)
+        places /= places.sum()
+        return places
 
 
 def fields_of(seatings: Sequence[Seating], sensors: Floats, shift_mm: Floats | float = 0.0) -> Floats:
@@ -143,23 +151,10 @@ class SlotClassifier:
         return list(map(Expectation, strengths, -scale / deviations, scale / pressed_deviations, weights))
 
     def weigh(self, reading: Floats, slip: Slip, odds: tuple[float, float] = (1.0, 1.0)) -> Verdict:
-        """Weigh a reading. `odds` scale the usual priors of the right piece and of the wrong ones.
-
-        The strongest of the slot's sensors gives the field's sign: no pose of the other face comes near such a reading.
-        """
+        """Weigh a reading. `odds` scale the usual priors of the right piece and of the wrong ones."""
         templates, codes, count = self._templates, reading.tolist(), self._seated_blocks
-        negative = max([codes[index] for index in self._own_sensors], key=abs) < 0
-        usual, shortfall, excess, priors = self.expectations()[negative]
-        terms = np.array([-code if negative else code for code in codes] + products(codes), np.float32)
-        strengths = terms[: len(codes)].dot(templates.columns.strength_filter)
-        weights = strengths - usual
-        weights = np.maximum(weights * shortfall, weights * excess)
-        weights *= weights
-        weights += terms[len(codes) :].dot(templates.columns.misfit_filter)
-        weights += ONE
-        weights **= self._power
-        weights *= priors
-        weights *= slip.prior.take(templates.columns.cells)
+        negative, strengths, fits = self._fit(*codes)
+        weights = fits * slip.prior.take(templates.columns.cells)
         if odds != (1.0, 1.0):
             weights[: templates.starts[count]] *= odds[1]
             weights[self._span(self._own_block)] *= odds[0] / odds[1]
@@ -181,8 +176,12 @@ class SlotClassifier:
             strengths,
         )
 
+    def right_occupant(self, codes: list[float]) -> Occupant:
+        """The slot's own piece, with the face up that this reading suggests."""
+        return self._occupant(self._is_negative(codes), self._own_block)
+
     def occupant(self, verdict: Verdict) -> Occupant:
-        return self._occupant(verdict, self._favoured_block(verdict))
+        return self._occupant(verdict.negative, self._favoured_block(verdict))
 
     def seating(self, verdict: Verdict) -> Seating:
         """The likeliest seating of the kind, right or wrong, that the verdict favours."""
@@ -198,6 +197,26 @@ class SlotClassifier:
         sure = verdict.blocks[block] > self._tuning.rim_share * verdict.total
         return self._templates.blocks[block][1] if sure else None
 
+    def _is_negative(self, codes: Sequence[float]) -> bool:
+        """The field's sign, by the strongest of the slot's sensors. No pose of the other face comes near that."""
+        return max([codes[index] for index in self._own_sensors], key=abs) < 0
+
+    @lru_cache(maxsize=2)  # noqa: B019 - a doubler's two slots, which are weighed again when its ring seems wrong
+    def _fit(self, *codes: float) -> tuple[bool, Singles, Singles]:
+        """A reading's sign, and each template's strength and weight, wherever the board may lie in its dock."""
+        columns, negative = self._templates.columns, self._is_negative(codes)
+        usual, shortfall, excess, priors = self.expectations()[negative]
+        terms = np.array([-code if negative else code for code in codes] + products(codes), np.float32)
+        strengths = terms[: len(codes)].dot(columns.strength_filter)
+        weights = strengths - usual
+        weights = np.maximum(weights * shortfall, weights * excess)
+        weights *= weights
+        weights += terms[len(codes) :].dot(columns.misfit_filter)
+        weights += ONE
+        weights **= self._power
+        weights *= priors
+        return negative, strengths, weights
+
     def _span(self, block: int) -> slice:
         start = int(self._templates.starts[block])
         return slice(start, start + self._templates.sizes[block])
@@ -208,24 +227,24 @@ class SlotClassifier:
         blocks = [block for block in range(self._seated_blocks) if self._presence_only or block != self._own_block]
         return max(blocks, key=verdict.blocks.__getitem__)
 
-    def _occupant(self, verdict: Verdict, block: int) -> Occupant:
+    def _occupant(self, negative: bool, block: int) -> Occupant:
         right = self._presence_only or block == self._own_block
         candidate = self._candidates[self._own_block if right else block]
-        face_up = (candidate.polarity < 0) == verdict.negative
+        face_up = (candidate.polarity < 0) == negative
         return Occupant(right, "up" if face_up else "down", None if right else candidate.piece)
 
     def _seatings(self, verdict: Verdict, block: int, poses: int) -> list[tuple[float, Seating]]:
-        span, magnet, occupant = self._span(block), self._templates.blocks[block][1], self._occupant(verdict, block)
-        weights = verdict.weights[span].astype(float) * self._unit + TINY
-        places = weights.reshape(self._places, -1).sum(axis=1)
-        places /= places.sum()
-        best = [int(weights.argmax())] if poses == 1 else np.argsort(-weights)[:poses].tolist()
-        strengths, all_poses = verdict.strengths[span], self._templates.columns.poses[:, span]
-        sign, circle, origin = -1 if verdict.negative else 1, self.slot.circle, self._origin
+        span, magnet = self._span(block), self._templates.blocks[block][1]
+        occupant = self._occupant(verdict.negative, block)
+        weights, strengths, unit = verdict.weights[span], verdict.strengths[span], self._unit
+        best = [int(weights.argmax())] if poses == 1 else np.argsort(-weights.astype(float))[:poses].tolist()
+        sign, all_poses = -1 if verdict.negative else 1, self._templates.columns.poses[:, span]
+        seating = partial(Seating, occupant, magnet, self.slot.circle)
+        by_place = weights.reshape(self._places, -1)
         return [
             (
-                weights.item(at),
-                Seating(occupant, magnet, circle, sign * strengths.item(at), all_poses[:, at] + origin, places),
+                weights.item(at) * unit + TINY,
+                seating(sign * strengths.item(at), all_poses[:, at] + self._origin, by_place, unit),
             )
             for at in best
         ]

@@ -84,6 +84,10 @@ class Detector:
                 surface.follow_drift()
         self._tell_news()
 
+    def likely_occupants(self) -> list[tuple[str, Occupant]]:
+        """The best guess at each piece that is coming down into a slot, or lies there and is not yet ruled on."""
+        return [guess for socket in self._restless for guess in socket.likely.items()]
+
     def expect(self, calibration: Calibration) -> None:
         """Judge further pieces by another set's strengths, on the same tray."""
         for socket in self._surface.sockets:
@@ -114,16 +118,14 @@ class Detector:
             self._tell(events)
 
     def _stir(self, socket: SensedSocket, smooth: Floats) -> None:
-        surface = self._surface
+        surface, signals = self._surface, []
         for channel in socket.channels:
             self._anchors[channel] = level = smooth.item(channel)
-            signal = abs(level - surface.expected.item(channel))
-            self._tolerance[channel] = self._base_tolerance.item(channel) + self._tuning.still_share * signal
+            signals.append(signal := level - surface.expected.item(channel))
+            self._tolerance[channel] = self._base_tolerance.item(channel) + self._tuning.still_share * abs(signal)
         socket.moved_ms, socket.moved_scan, socket.next_look = surface.now_ms, surface.scans, self._tuning.looks[0]
-        if socket not in self._restless:
-            self._restless[socket] = None
-            for classifier in socket.vacancies():
-                classifier.expectations()  # made while the piece is still in the air
+        self._restless[socket] = None
+        socket.get_ready(signals)
 
     def _look_for(self, still_ms: float) -> Look:
         return self._tuning.looks[bisect_right(self._looks_ms, still_ms) - 1]
@@ -191,6 +193,8 @@ class Detector:
         lain = self._look_for(lain_ms) if look.stage >= Stage.PATIENT else look
         ruling = self._judge.rule(verdict, max(each.unseated for _, each in weighed) / odds, lain)
         socket.seen_tilted |= ruling.tilted
+        if not ruling.seated:
+            socket.likely = {} if ruling.hopeless else {classifier.slot.id: classifier.occupant(verdict)}
         if ruling.hopeless:
             self._skip_to(socket, Stage.PAUSED if look is tuning.looks[0] else Stage.AT_REST)
         if ruling.final and self._dock.docked and not ruling.seated:
@@ -290,7 +294,7 @@ class Detector:
         if not (watched := socket.contents is not Contents.UNREAD):
             socket.contents = Contents.KNOWN
         reading = socket.read(unexplained + socket.own_field, surface.slip, {} if watched else surface.reported)
-        after = {slot: resident.occupant for slot, resident in reading.residents.items()}
+        after = {slot: seating.occupant for slot, seating in reading.seatings.items()}
         if not may_alarm and [it.right for it in after.values()] == [False]:
             return  # more likely a loose piece beside the socket
         # Right without ever leaving: the Pajiggle was the right piece with another clinging to it.
@@ -305,6 +309,8 @@ class Detector:
                 surface.reported.update(
                     {slot: it for slot, it in after.items() if slot in before and not (it.right or before[slot].right)}
                 )
-            surface.house(socket, reading.residents)
+            surface.report(socket, arrival.t_ms if arrival else socket.moved_ms, after)
+            if arrival:
+                self._tell_news()
+            surface.house(socket, reading.residents())
             socket.blurred = reading.blurred
-            surface.report(socket, arrival.t_ms if arrival else socket.moved_ms)

@@ -49,13 +49,9 @@ class Dock:
         """If many seated pieces faded at once, stop sensing until the board is back."""
         surface, tuning = self._surface, self._tuning
         occupied = [socket for socket in surface.sockets if socket.residents]
-        disturbed = sum(
-            surface.has_faded(socket, surface.unexplained(socket, 1))
-            for socket in occupied
-            if surface.now_ms - socket.moved_ms < tuning.lifting_ms
-        )
-        few = disturbed < max(tuning.hand_sockets, tuning.lifted_share * len(occupied))
-        if few and not _left_together(occupied, tuning.together_ms):
+        stirred = [socket for socket in occupied if surface.now_ms - socket.moved_ms < tuning.lifting_ms]
+        many = max(tuning.hand_sockets, tuning.lifted_share * len(occupied))
+        if not surface.have_faded(stirred, many) and not _left_together(occupied, tuning.together_ms):
             return False
         self._signals = {socket: _signal(socket) for socket in occupied}
         self._lift()
@@ -101,10 +97,10 @@ class Dock:
             for socket in still:
                 unexplained = surface.unexplained(socket, surface.still_scans(socket))
                 reading = socket.read(unexplained + socket.own_field, surface.slip, surface.reported)
-                surface.house(socket, reading.residents)
+                surface.house(socket, reading.residents())
                 socket.blurred = reading.blurred
-                for resident in reading.residents.values() if sweep == "slip" else ():
-                    surface.slip.learn(resident.seating.places)
+                for seating in reading.seatings.values() if sweep == "slip" else ():
+                    surface.slip.learn(seating.places)
         return still
 
     def _is_plausible(self, read: list[SensedSocket]) -> bool:

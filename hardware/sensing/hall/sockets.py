@@ -44,7 +44,8 @@ class Resident(NamedTuple):
 class Reading(NamedTuple):
     """A socket read with no regard to its past."""
 
-    residents: dict[str, Resident]
+    seatings: dict[str, Seating]
+    residents: Callable[[], dict[str, Resident]]  # their fields take long, so they are made after the news is told
     likelihood: float
     blurred: bool = False  # a ring shared its sensors with another piece, so its own field is partly a guess
 
@@ -66,6 +67,7 @@ class SensedSocket:
         self.next_look = tuning.looks[0]
         self.vanished_ms: dict[str, float] = {}
         self.blurred = False  # as in `Reading`
+        self.likely: dict[str, Occupant] = {}  # the best guess at a piece that is not yet seated
         self.expect(calibration)
 
     def expect(self, calibration: Calibration) -> None:
@@ -90,6 +92,15 @@ class SensedSocket:
             classifiers = self._apart if self.blurred else self._in_ring
         return [classifier for classifier in classifiers if classifier.slot.id not in self.residents]
 
+    def get_ready(self, signals: list[float]) -> None:
+        """Prepare for a piece while it is still in the air, if one is near."""
+        near = max(map(abs, signals)) > self._tuning.showing_codes
+        vacancies = self.vacancies() if near else []
+        if not self.likely:
+            for classifier in vacancies + self._apart if len(vacancies) == 2 else vacancies:
+                classifier.expectations()
+        self.likely = {first.slot.id: first.right_occupant(signals) for first in vacancies[:1]}
+
     def vacant_part(self, reading: Floats) -> list[float]:
         """The reading without the sensors of seated pieces, which follow the floor as it flexes."""
         if not self.residents:
@@ -107,11 +118,13 @@ class SensedSocket:
         field[channels or self.channels] = measured[channels or self.channels]
         return Resident(seating, field, hypot(*field[self.own[slot]].tolist()))
 
-    def shares_left(self, unexplained: Floats) -> list[float]:
-        """How much of the field that it was seated with each resident still shows."""
-        change = dict(zip(self.channels, unexplained.tolist(), strict=True))
+    def by_channel(self, reading: Floats) -> dict[int, float]:
+        return dict(zip(self.channels, reading.tolist(), strict=True))
+
+    def shares_left(self, change: Mapping[int, float] | list[float]) -> list[float]:
+        """How much of the field that it was seated with each resident still shows, given each channel's change."""
         return [
-            hypot(*(resident.field.item(channel) + change[channel] for channel in self.own[slot])) / resident.size
+            hypot(*[resident.field.item(channel) + change[channel] for channel in self.own[slot]]) / resident.size
             for slot, resident in self.residents.items()
         ]
 
@@ -126,37 +139,47 @@ class SensedSocket:
 
         verdicts = [(classifier, weigh(classifier, reading)) for classifier in self.classifiers]
         left_tilted = self._tuning.looks[-1].unpressed_share
-        best = Reading({}, max(each.unseated + each.stuck + left_tilted * each.tilted for _, each in verdicts))
+        best = Reading({}, dict, max(each.unseated + each.stuck + left_tilted * each.tilted for _, each in verdicts))
         for classifier, verdict in verdicts:
             if verdict.seated > best.likelihood:
-                resident = self.resident(classifier.slot.id, classifier.seating(verdict), reading)
-                best = Reading({classifier.slot.id: resident}, verdict.seated)
+                seatings = {classifier.slot.id: classifier.seating(verdict)}
+                best = Reading(seatings, partial(self._residents, seatings, reading), verdict.seated)
         shared = self._read_doubler(reading, weigh) if self._apart else best
         return max(best, shared, key=lambda found: found.likelihood)
+
+    def _residents(self, seatings: dict[str, Seating], *shares: Floats) -> dict[str, Resident]:
+        """The pieces that were found, given the part of the reading that each would have."""
+        return {slot: self.resident(slot, seatings[slot], share) for slot, share in zip(seatings, shares, strict=False)}
 
     def _read_doubler(self, reading: Floats, weigh: Callable[[SlotClassifier, Floats], Verdict]) -> Reading:
         """Read a ring with something in or over it: try the ring's likeliest poses, and weigh what each leaves."""
         ring, insert = self._apart
         sensors = self._all_sensors[self.channels]
-        insert_field, under_ring = np.zeros(len(reading)), np.isin(self.channels, self.own[ring.slot.id])
+        under_ring = np.arange(len(reading)) < len(self.own[ring.slot.id])
+        inside: list[Seating] = []  # the likeliest insert so far
+
+        def without_insert() -> Floats:
+            return reading - fields_of(inside, sensors)[0] if inside else reading
+
         for poses in self._tuning.ring_poses:
-            outer = weigh(ring, reading - insert_field)
+            outer = weigh(ring, without_insert())
             weights, seatings = zip(*ring.likeliest(outer, poses), strict=True)
             ring_fields = fields_of(seatings, sensors)
             inners = [weigh(insert, reading - field) for field in ring_fields]
             best = max(range(len(inners)), key=lambda trial: weights[trial] * inners[trial].total)
-            insert_seating = insert.seating(inners[best])
-            (insert_field,) = fields_of([insert_seating], sensors)
+            inside = [insert.seating(inners[best])]
             seated = sum(weight * inner.seated for weight, inner in zip(weights, inners, strict=True))
             loose = sum(weight * inner.unseated for weight, inner in zip(weights, inners, strict=True))
             if peak((reading - ring_fields[best])[~under_ring]) < self._tuning.faint_codes:
                 break  # there is no insert
             if poses > 1 and (outer.seated < outer.unseated or seated > self._tuning.clear_insert_odds * loose):
                 break
-        ring_share = np.where(under_ring, reading - insert_field, ring_fields[best])
-        residents = {ring.slot.id: self.resident(ring.slot.id, seatings[best], ring_share)}
-        if seated > loose:
-            residents[insert.slot.id] = self.resident(insert.slot.id, insert_seating, reading - ring_share)
+        found = {ring.slot.id: seatings[best]} | ({insert.slot.id: inside[0]} if seated > loose else {})
+
+        def residents() -> dict[str, Resident]:
+            ring_share = np.where(under_ring, without_insert(), ring_fields[best])
+            return self._residents(found, ring_share, reading - ring_share)
+
         # Each sensor was ignored by one of the two classifiers, which spread its belief over a wide range.
         undo_ignoring = (IGNORED_NOISE * sqrt(2 * pi)) ** len(reading)
-        return Reading(residents, max(seated, loose) * undo_ignoring, blurred=True)
+        return Reading(found, residents, max(seated, loose) * undo_ignoring, blurred=True)

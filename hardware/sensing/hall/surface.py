@@ -59,23 +59,32 @@ class Surface:
 
     def has_faded(self, socket: SensedSocket, unexplained: Floats) -> bool:
         """Whether one of a socket's residents shows less of its field than a seated piece can."""
-        return min(socket.shares_left(unexplained)) < 1 - self.tuning.seated_change_share
+        return min(socket.shares_left(socket.by_channel(unexplained))) < 1 - self.tuning.seated_change_share
+
+    def have_faded(self, sockets: list[SensedSocket], count: float) -> bool:
+        """Whether at least `count` of these sockets have faded in the latest scan. It looks at as few as it can."""
+        errors, least = self.errors(1).tolist(), 1 - self.tuning.seated_change_share
+        spare = len(sockets) - count
+        for socket in sockets:
+            if spare < 0:
+                break
+            spare -= min(socket.shares_left(errors)) >= least
+        return spare >= 0
 
     def house(self, socket: SensedSocket, residents: dict[str, Resident]) -> None:
         for resident in socket.residents.values():
             self.expected -= resident.field
         for resident in residents.values():
             self.expected += resident.field
-        socket.residents, socket.vanished_ms = residents, {}
+        socket.residents, socket.vanished_ms, socket.likely = residents, {}, {}
         if socket.contents is Contents.SETTLING:
             socket.contents = Contents.KNOWN
 
     def absorb(self, socket: SensedSocket, unexplained: Floats) -> bool:
         """If the same pieces still lie in the socket, only a little otherwise, take the change into their fields."""
-        most = self.tuning.seated_change_share
-        if not all(1 - most < share < 1 + most for share in socket.shares_left(unexplained)):
+        most, change = self.tuning.seated_change_share, socket.by_channel(unexplained)
+        if not all(1 - most < share < 1 + most for share in socket.shares_left(change)):
             return False
-        change = dict(zip(socket.channels, unexplained.tolist(), strict=True))
         for slot, resident in socket.residents.items():
             own = {channel: change.pop(channel) for channel in socket.own[slot]}
             # What a ring that moved does to the sensors of its empty middle is the ring's too.
@@ -93,7 +102,7 @@ class Surface:
 
     def report(self, socket: SensedSocket, t_ms: float, occupants: dict[str, Occupant] | None = None) -> None:
         """Announce how the socket differs from what was last said of it, given `occupants` that are not housed yet."""
-        now = occupants or socket.occupants
+        now = socket.occupants if occupants is None else occupants
         for slot in reversed(socket.own):
             if slot in self.reported and self.reported[slot] != now.get(slot):
                 del self.reported[slot]

@@ -3,6 +3,7 @@
 A template leaves the magnet's strength free, so that all slots of one geometry share the same templates.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations_with_replacement, product
@@ -96,7 +97,7 @@ def free_field_tables() -> None:
     _cloud.cache_clear()
 
 
-def products(codes: list[float]) -> list[float]:
+def products(codes: Sequence[float]) -> list[float]:
     """Each code times itself and every later one."""
     return [first * second for first, second in combinations_with_replacement(codes, 2)]
 
