@@ -20,7 +20,7 @@ from companion.service.camera_choice import CameraChoices
 from companion.service.service import Service
 from firmware_bridge.link import PicoLink
 from hardware.base.magnets import FULL_SCALE, Floats
-from hardware.sensing.hall.diagnosis import ZERO_REACH
+from hardware.sensing.hall.tuning import TUNING
 
 LEAST_FREE_BYTES = 50 * 2**20
 SLOWEST_SCAN_US = 20_000
@@ -129,7 +129,8 @@ def _pico_checks(name: str, link: PicoLink, codes: Floats) -> Iterator[Check]:
     damaged = link.damaged_frames
     garbled = damaged > 5 and f"{damaged} frames came damaged"
     yield verdict(f"{name} cable", "frames come whole", garbled, "Use a shorter USB cable, away from the LED supply.")
-    railed = np.flatnonzero((codes < ZERO_REACH / 5) | (codes > FULL_SCALE - ZERO_REACH / 5)).tolist()
+    near = TUNING.zero_reach_codes / 5
+    railed = np.flatnonzero((codes < near) | (codes > FULL_SCALE - near)).tolist()
     if len(railed) > len(codes) / 2:
         yield Check(
             f"{name} sensors", False, "most read a supply rail", "Switch on the tray's own supply, and check its fuse."

@@ -8,6 +8,7 @@ from hardware.base.events import Occupant
 from hardware.sensing.hall.calibrate import calibrate, enrol
 from hardware.sensing.hall.culprits import likely_culprits
 from hardware.sensing.hall.detector import Detector
+from hardware.sensing.hall.tuning import TUNING
 from hardware.simulator.build import Errors
 from hardware.simulator.scenes import scans_of
 from hardware.simulator.world import World
@@ -41,12 +42,11 @@ def test_a_sound_build_has_its_gap_found_and_no_complaints(seed):
     assert {piece.rating for piece in calibration.pieces.values()} == {"identity"}
 
 
-def test_a_board_that_is_fitted_in_patches_gets_the_strengths_of_one_whole_fit(monkeypatch):
+def test_a_board_that_is_fitted_in_patches_gets_the_strengths_of_one_whole_fit():
     world = World(tiled(FULL, 2), 4)
     scans = world.still_scans(False), world.still_scans(True)
     patched = calibrate(world.board, *scans)
-    monkeypatch.setattr("hardware.sensing.hall.solved_fit.PATCH_PIECES", 200)
-    whole = calibrate(world.board, *scans)
+    whole = calibrate(world.board, *scans, tuning=replace(TUNING, patch_pieces=200))
     assert patched != whole and patched.findings == whole.findings == ()
     assert patched.gap_mm == pytest.approx(whole.gap_mm, abs=0.05)
     strengths = [[piece.strength for piece in made.pieces.values()] for made in (patched, whole)]

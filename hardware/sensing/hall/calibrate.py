@@ -13,33 +13,31 @@ from hardware.sensing.hall import diagnosis
 from hardware.sensing.hall.calibration import FORMAT, Calibration, PieceCalibration, Rating
 from hardware.sensing.hall.candidates import separation
 from hardware.sensing.hall.solved_fit import HEIGHT, STRENGTH, SolvedFit, fit_solved
-from hardware.sensing.hall.tuning import TUNING
-
-LEAST_SCANS = 20
-# In standard deviations: from the boundary with a look-alike, and from a flat piece to one a millimetre up.
-LEAST_MARGIN, SOUND_MARGIN, SOUND_STEP = 1.3, 2.5, 8.5
+from hardware.sensing.hall.tuning import TUNING, Tuning
 
 
-def calibrate(board: Board, empty: Floats, solved: Floats, lit: Floats | None = None) -> Calibration:
-    """Each argument holds one scan a row; `lit` is the solved board again with every LED on."""
+def calibrate(
+    board: Board, empty: Floats, solved: Floats, lit: Floats | None = None, tuning: Tuning = TUNING
+) -> Calibration:
+    """Measure a tray from its scans, one a row. `lit` is the solved board again with every LED on."""
     check_hall_ready(board)
     for name, scans in (("empty", empty), ("solved", solved)):
-        if len(scans) < LEAST_SCANS:
-            raise InputError(f"the {name} board needs at least {LEAST_SCANS} scans, and has {len(scans)}")
+        if len(scans) < tuning.least_scans:
+            raise InputError(f"the {name} board needs at least {tuning.least_scans} scans, and has {len(scans)}")
     zeros, noises = diagnosis.level_and_noise(empty)
     signal = diagnosis.level_and_noise(solved)[0] - zeros
-    diagnosis.check_scenes(board, empty, solved, zeros, signal)
-    if lit is not None and not diagnosis.is_same_scene(board, solved, lit):
+    diagnosis.check_scenes(board, empty, solved, zeros, signal, tuning)
+    if lit is not None and not diagnosis.is_same_scene(board, solved, lit, tuning):
         raise InputError("the board with its LEDs on is not the solved board; leave every piece in place")
-    ignored, findings = diagnosis.faulty_sensors(board, zeros, noises, signal)
+    ignored, findings = diagnosis.faulty_sensors(board, zeros, noises, signal, tuning)
     heeded = np.zeros(board.channel_count, dtype=bool)
     heeded[[channel for piece in board.pieces for channel in piece.channels if channel not in ignored]] = True
-    noise = max(float(np.median(noises[heeded])), 1.0)
-    fit = fit_solved(board, signal, heeded, 1.5 * noise)
-    swapped, swap_findings = diagnosis.swapped_sensors(board, signal, heeded, fit, noise)
+    noise = max(float(np.median(noises[heeded])), tuning.least_noise_codes)
+    fit = fit_solved(board, signal, heeded, noise, tuning)
+    swapped, swap_findings = diagnosis.swapped_sensors(board, signal, heeded, fit, noise, tuning)
     if swapped:
         heeded[swapped] = False
-        fit = fit_solved(board, signal, heeded, 1.5 * noise)
+        fit = fit_solved(board, signal, heeded, noise, tuning)
     calibration = Calibration(
         format=FORMAT,
         board=board.name,
@@ -50,61 +48,63 @@ def calibrate(board: Board, empty: Floats, solved: Floats, lit: Floats | None = 
         tolerances=fit.tolerances,
         zeros=tuple(np.round(zeros, 1).tolist()),
         noise=round(noise, 2),
-        pieces={piece.id: _measure(fit, index) for index, piece in enumerate(board.pieces)},
+        pieces={piece.id: _measure(fit, index, tuning) for index, piece in enumerate(board.pieces)},
         ignored_channels=tuple(sorted([*ignored, *swapped])),
         findings=(
             *findings,
             *swap_findings,
-            *diagnosis.misaligned_tray(board, fit),
-            *diagnosis.led_interference(solved, lit, heeded, noise),
+            *diagnosis.misaligned_tray(board, fit, tuning),
+            *(() if lit is None else diagnosis.led_interference(solved, lit, heeded, noise, tuning)),
         ),
     )
-    return _rate(board, calibration)
+    return _rate(board, calibration, tuning)
 
 
-def enrol(board: Board, calibration: Calibration, piece_id: str, solved: Floats) -> Calibration:
+def enrol(
+    board: Board, calibration: Calibration, piece_id: str, solved: Floats, tuning: Tuning = TUNING
+) -> Calibration:
     """Measure a replacement piece, seated face up, on an otherwise solved or empty board."""
     signal = diagnosis.level_and_noise(solved)[0] - np.array(calibration.zeros)
     seated = [
         piece
         for piece in board.pieces
-        if piece.socket == board.piece[piece_id].socket or np.abs(signal[piece.channels]).max() > diagnosis.BLANK_CODES
+        if piece.socket == board.piece[piece_id].socket or np.abs(signal[piece.channels]).max() > tuning.blank_codes
     ]
     heeded = np.zeros(board.channel_count, dtype=bool)
     heeded[[channel for piece in seated for channel in piece.channels]] = True
     heeded[list(calibration.ignored_channels)] = False
-    fit = fit_solved(board, signal, heeded, 1.5 * calibration.noise, seated, calibration)
-    measured = _measure(fit, seated.index(board.piece[piece_id]))
-    if measured.strength < diagnosis.MISSING_SHARE * calibration.scale:
+    fit = fit_solved(board, signal, heeded, calibration.noise, tuning, seated, calibration)
+    measured = _measure(fit, seated.index(board.piece[piece_id]), tuning)
+    if measured.strength < tuning.missing_share * calibration.scale:
         raise InputError(f"no magnet shows in {board.describe(piece_id)}: seat the new piece there, face up")
-    return _rate(board, replace(calibration, pieces=calibration.pieces | {piece_id: measured}))
+    return _rate(board, replace(calibration, pieces=calibration.pieces | {piece_id: measured}), tuning)
 
 
-def _measure(fit: SolvedFit, index: int) -> PieceCalibration:
+def _measure(fit: SolvedFit, index: int, tuning: Tuning) -> PieceCalibration:
     strength = max(fit.scale + float(fit.errors[index, STRENGTH]), 0.001)
-    depth = exp(TUNING.falloff_share_per_mm * float(fit.errors[index, HEIGHT]))
+    depth = exp(tuning.falloff_share_per_mm * float(fit.errors[index, HEIGHT]))
     up, down = (max(round(value, 3), 0.001) for value in (strength / depth, strength * depth))
     return PieceCalibration(up, down, 1 if fit.polarities[index] > 0 else -1)
 
 
-def _rate(board: Board, calibration: Calibration) -> Calibration:
+def _rate(board: Board, calibration: Calibration, tuning: Tuning) -> Calibration:
     """Rate every slot, and bring the findings about magnets and ratings up to date."""
     places = sensor_places(board)
 
     def nominal(slot: Piece, magnet: str | None, up_mm: float = 0) -> Floats:
         """Its readings, one row for each way in which it may be turned."""
         x, y = board.socket[slot.socket].at
-        turns = np.linspace(0, 2 * np.pi / slot.circle[0], 6 if slot.circle[1] else 1, endpoint=False)
+        turns = np.linspace(0, 2 * np.pi / slot.circle[0], tuning.rated_turns if slot.circle[1] else 1, endpoint=False)
         poses = np.array([(x, y, calibration.gap_mm + up_mm, turn) for turn in turns])
         return piece_field(str(magnet), slot.circle, places[slot.channels], poses)
 
     def step(slot: Piece, piece: Piece) -> float:
-        """How far a millimetre of height stands out from the noise. Every stance is told by it."""
+        """How far a millimetre of height stands out from the noise."""
         change = np.linalg.norm(nominal(slot, piece.magnet) - nominal(slot, piece.magnet, 1), axis=1).min()
-        return float(change) * calibration.pieces[piece.id].strength / hypot(calibration.noise, TUNING.drift_codes)
+        return float(change) * calibration.pieces[piece.id].strength / hypot(calibration.noise, tuning.drift_codes)
 
     def works(piece: Piece) -> bool:
-        return calibration.pieces[piece.id].strength >= diagnosis.MISSING_SHARE * calibration.scale
+        return calibration.pieces[piece.id].strength >= tuning.missing_share * calibration.scale
 
     pieces = {}
     for slot in board.pieces:
@@ -115,19 +115,19 @@ def _rate(board: Board, calibration: Calibration) -> Calibration:
                 calibration.pieces[other.id],
                 float(np.linalg.norm(nominal(slot, other.magnet)) / np.linalg.norm(nominal(slot, slot.magnet))),
                 calibration.tolerances,
-                TUNING,
+                tuning,
             )
             for other in others
         ]
         margin = min(margins, default=inf)
         lost = sum(channel in calibration.ignored_channels for channel in slot.channels)
-        rating: Rating = "identity" if margin >= LEAST_MARGIN and not lost else "presence"
+        rating: Rating = "identity" if margin >= tuning.least_margin_sigmas and not lost else "presence"
         least_step = min(step(slot, piece) for piece in (slot, *others))
-        if rating == "identity" and (margin < SOUND_MARGIN or least_step < SOUND_STEP):
+        if rating == "identity" and (margin < tuning.sound_margin_sigmas or least_step < tuning.sound_step_sigmas):
             rating = "marginal"
         if not works(slot) or len(slot.channels) - lost < 2:
             rating = "unusable"
         pieces[slot.id] = replace(own, rating=rating, margin=round(margin, 1) if margins else None)
     calibration = replace(calibration, pieces=pieces)
     kept = [finding for finding in calibration.findings if finding.kind not in diagnosis.PIECE_FINDINGS]
-    return replace(calibration, findings=(*diagnosis.faulty_pieces(board, calibration), *kept))
+    return replace(calibration, findings=(*diagnosis.faulty_pieces(board, calibration, tuning), *kept))

@@ -8,17 +8,19 @@ from hardware.base.board import Board
 from hardware.base.errors import InputError
 
 FORMAT = 1
+MOST_SPREAD = 5
+WAKE_NOISES = 5  # the firmware sends a channel that moves by this many times the noise, which noise alone never does
 
 # A marginal slot tells look-alikes apart, but errs now and then.
 Rating = Literal["identity", "marginal", "presence", "unusable"]
-Spread = Annotated[float, Meta(gt=0, le=5)]
+Spread = Annotated[float, Meta(gt=0, le=MOST_SPREAD)]
 Strength = Annotated[float, Meta(gt=0, le=1000)]
 Shift = Annotated[float, Meta(ge=-50, le=50)]
 Code = Annotated[float, Meta(ge=0, le=8192)]
 
 
 class Tolerances(Struct, frozen=True):
-    """Standard deviations over the build."""
+    """How much a build's magnets differ, as standard deviations."""
 
     strength: Spread = 0.04  # a share of the magnet's strength
     depth_mm: Spread = 0.08
@@ -65,8 +67,8 @@ class Calibration(Struct, frozen=True):
 
     @property
     def wake_threshold(self) -> int:
-        """How far a channel must move for the firmware to send it: just beyond this tray's noise."""
-        return round(5 * self.noise)
+        """How far a channel must move for the firmware to send it, in codes."""
+        return round(WAKE_NOISES * self.noise)
 
     @property
     def summary(self) -> str:

@@ -1,4 +1,4 @@
-"""When a piece fits nowhere, its socket holds another piece. These are the sockets to look at."""
+"""Finds the sockets to look at when a piece fits nowhere, because its own holds another piece."""
 
 from collections.abc import Mapping
 from math import hypot
@@ -19,11 +19,11 @@ def likely_culprits(board: Board, occupants: Mapping[str, Occupant], calibration
 
     def suspicion(slot: Piece, culprit: Piece) -> float:
         rated = calibration.pieces[slot.id] if calibration else None
-        passes = rated is None or rated.rating != "identity" or culprit.magnet == slot.magnet
-        if culprit.family == slot.family:
-            return 1.0 if passes else 0.02 / max(rated.margin or 1, 1) if rated else 0.0
+        alike = culprit.family == slot.family
+        if rated and rated.rating == "identity" and culprit.magnet != slot.magnet:  # the tray would have told
+            return 0.02 / max(rated.margin or 1, 1) if alike else 0.0
         fits = (culprit.role == "ring") == (slot.role == "ring") and _reach(culprit) <= _reach(slot)
-        return 0.1 / (1 + _reach(slot) - _reach(culprit)) if passes and fits else 0.0
+        return 1.0 if alike else 0.1 / (1 + _reach(slot) - _reach(culprit)) if fits else 0.0
 
     scores = {
         slot: max((suspicion(board.piece[slot], culprit) for culprit in missing), default=0.0)

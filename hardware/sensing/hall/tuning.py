@@ -188,7 +188,54 @@ class Tuning(Struct, frozen=True):
     tilted_ring_higher_times: float = 1.2  # only one lift is tried for a ring, and it spreads to this
     edge_mm: float = 15.0  # from a usual piece's middle to its edge, which turns a lift into a slope
 
+    # Calibration: the scans that it accepts, and the faults that it names.
+    least_scans: int = 20  # fewer give no measure of the noise
+    blank_codes: float = 45.0  # less is no piece, even where the zeros are a little off
+    wander_jitters: float = 3.0  # a still channel may also wander by this many of its usual steps between scans
+    zero_reach_codes: float = 250.0  # a DRV5055's zero lies within 75 of mid-scale, so further is a fault or a piece
+    strong_codes: float = 150.0  # stronger magnets stand out by this before the zeros are known
+    strong_pieces_share: float = 0.1  # any solved board has more of those
+    unempty_share: float = 1 / 3  # of the slots being far off is no longer a few faulty sensors
+    solved_share: float = 0.75  # of the pieces must show; the others are reported as lost magnets
+    least_noise_codes: float = 1.0  # the converter's own steps
+    frozen_noises: float = 0.1  # a live sensor is never so quiet
+    noisy_noises: float = 4.0  # nor so loud
+    led_noises: float = 3.0  # a shift by the LEDs that is this large would count as movement
+    missing_share: float = 0.25  # of a magnet's planned strength: the neighbours' fields can give this much
+    sound_shares: tuple[float, float] = (0.72, 1.38)  # beyond these, a magnet is nearly of the next size
+    aligned_mm: float = 1.0  # further off, the magnets leave the middle of their sensors
+    wide_gap_mm: float = 1.5  # this much more than planned costs a third of the signal
+    odd_misfit_sigmas: float = 4.0  # a piece that fits so badly may have a swapped sensor
+    odd_error_sigmas: float = 3.5  # and so may one that fits only with such errors
+    most_odd_pieces: int = 12  # more is a fault of another kind, and trying all pairs would be slow
+    swap_reach_mm: float = 1.1  # after a swap, a magnet must fit this near its place
+    swap_strength_share: float = 0.12  # and this near its planned strength
+    swap_noises: float = 5.0  # are allowed for in that rough fit
+    swap_gain_times: float = 2.0  # and this many times the sensors' own difference
+    swap_fit_sigmas: float = 2.0  # both pieces must then fit this well
+    swap_better_sigmas: float = 4.0  # and this much better than before, so that chance swaps nothing
+    least_margin_sigmas: float = 1.3  # nearer to a look-alike, a slot would misjudge one piece in ten
+    sound_margin_sigmas: float = 2.5  # from here on, fewer than one in a hundred
+    sound_step_sigmas: float = 8.5  # a millimetre of height must stand out by this, since it tells every stance
+    rated_turns: int = 6  # of a ring are enough to find its weakest reading
+
+    # Calibration: fitting the model to the solved board. Rows of five are x, y and height in mm, turn and strength.
+    fit_steps: int = 22  # are enough for the fit to settle
+    fit_noises: float = 1.5  # the zeros drift between the empty and the solved board, which adds to the noise
+    fit_shape_share: float = 0.012  # of the strongest reading: tilt, and sensors a little off their places
+    guessed_turns: int = 30  # of a ring are tried first, so that the fit starts near the right one
+    patch_pieces: int = 64  # a fit takes the cube of its size, so a larger board is fitted patch by patch
+    tray_spreads: tuple[float, ...] = (2.0, 0.5, 2.0, 1e-6, 0.15)  # a tray may be this far from its file; never turned
+    redocked_spreads: tuple[float, ...] = (0.5, 0.3, 1e-6, 1e-6, 1e-6)  # docking again changes only x and y
+    piece_spreads: tuple[float, ...] = (0.4, 0.4, 0.15, 3.0, 0.06)  # a usual build, until this one is measured
+    replacement_share: float = 0.3  # the spread of a new piece's strength, since it may be of another batch
+    most_steps: tuple[float, ...] = (0.5, 0.5, 0.4, 0.1, 0.4)  # the field is nearly linear only this far
+    outlier_sigmas: float = 3.0  # beyond this a misfit loses weight, so that one fault cannot bend the rest
+    first_outlier_times: int = 8  # everything is far off at first; this shrinks by one with each step
+    settling_steps: int = 4  # come before the errors mean enough to measure the spreads by
     least_tolerances: Tolerances = Tolerances()  # no build is taken as better than these
+    most_depth_mm: float = 1.0  # a wider spread of depths is a failed fit
+    most_strength_share: float = 0.3  # and so is a wider one of strengths
 
     def first_look(self, stage: Stage) -> Look:
         return next(look for look in self.looks if look.stage >= stage)

@@ -13,15 +13,7 @@ from hardware.base.board import Piece
 from hardware.base.events import UNSURE_HEIGHT, Occupant, SlotEvent
 from hardware.base.magnets import FULL_SCALE, Floats
 from hardware.sensing.history import History
-from hardware.sensing.triazzle.fields import NUDGED, WORST_FIT, FrogFields, misfits
-
-STILL_CODES, STILL_MS = 22.0, 150.0
-FOLLOWING_RATE = 0.25
-EMPTY_CODES = 170.0  # more than a zero can be off, and less than half of the weakest frog
-ZERO_RATE = 0.3
-# Added to misfits, for what seldom happens between two still moments.
-SWAPPED, TWO_AT_ONCE, TWO_AT_FIRST_SIGHT = 10.0, 28.0, 2.0
-SURE = 6.0
+from hardware.sensing.triazzle.fields import FrogFields, misfits
 
 
 class Pile(NamedTuple):
@@ -37,6 +29,7 @@ class FrogDetector:
     def __init__(self, fields: FrogFields, cells: Sequence[Piece]) -> None:
         """Scans hold three channels for each of `cells`, in their order."""
         self._fields, self._gap, self._cells = fields, fields.gap, [cell.id for cell in cells]
+        self._tuning = fields.tuning
         self._zeros = np.full((len(cells), 3), FULL_SCALE / 2)
         self._levels = self._zeros.copy()
         self._piles: dict[int, Pile] = {}
@@ -48,19 +41,20 @@ class FrogDetector:
         self._moved_ms: dict[int, float] = {}
 
     def feed(self, t_ms: float, codes: Floats) -> list[SlotEvent]:
+        tuning = self._tuning
         self._note_motion(t_ms, self._history.add(t_ms, codes)[: self._zeros.size].reshape(-1, 3))
-        still = {cell: moved_ms for cell, moved_ms in self._moved_ms.items() if t_ms - moved_ms >= STILL_MS}
+        still = {cell: moved_ms for cell, moved_ms in self._moved_ms.items() if t_ms - moved_ms >= tuning.still_ms}
         if not still:
             return []
-        readings = self._history.mean(4, slice(self._zeros.size)).reshape(-1, 3) - self._zeros
-        filled = [cell for cell in still if np.abs(readings[cell]).max() > EMPTY_CODES]
+        readings = self._history.mean(tuning.averaged_scans, slice(self._zeros.size)).reshape(-1, 3) - self._zeros
+        filled = [cell for cell in still if np.abs(readings[cell]).max() > tuning.empty_codes]
         for cell in set(filled) - self._piles.keys():
             self._fields.learn_gap(readings[cell])
         events = []
         for cell, moved_ms in sorted(still.items(), key=lambda item: item[0] in filled):
             del self._moved_ms[cell]
             if cell not in filled:
-                self._zeros[cell] += readings[cell] * (ZERO_RATE if self.ready else 1)
+                self._zeros[cell] += readings[cell] * (tuning.zero_share if self.ready else 1)
                 self._piles.pop(cell, None)
             elif pile := self._explain(readings[cell], self._piles.get(cell)):
                 self._piles[cell] = pile
@@ -73,33 +67,32 @@ class FrogDetector:
             self._levels, self._moved_ms = codes.copy(), dict.fromkeys(range(len(self._cells)), t_ms)
         if self._gap != self._fields.gap:  # the first pieces were read on a guess
             self._gap = self._fields.gap
-            self._moved_ms = dict.fromkeys(self._piles, t_ms - STILL_MS) | self._moved_ms
+            self._moved_ms = dict.fromkeys(self._piles, t_ms - self._tuning.still_ms) | self._moved_ms
         changes = codes - self._levels
-        for channel in (np.abs(changes) > STILL_CODES).ravel().nonzero()[0].tolist():
+        for channel in (np.abs(changes) > self._tuning.still_codes).ravel().nonzero()[0].tolist():
             self._moved_ms[channel // 3] = t_ms
         for cell in self._moved_ms:
-            self._levels[cell] += FOLLOWING_RATE * changes[cell]
+            self._levels[cell] += self._tuning.following_share * changes[cell]
 
     def _explain(self, reading: Floats, before: Pile | None) -> Pile | None:
-        """None for something that is no piece lying flat, such as one in a hand."""
-        fields, earlier = self._fields, before.readings if before else ()
+        """The pile that best explains a reading, or None if no piece lies flat there, as when one is in a hand."""
+        fields, tuning, earlier = self._fields, self._tuning, before.readings if before else ()
+        stacked = tuning.two_at_once_misfit if self.ready else tuning.two_at_first_misfit
+        nudged = [float(misfits(reading, known, tuning.nudged_piece)) for known in earlier]
         choices = [
-            (fields.alone(reading).misfit + SWAPPED * bool(before), (reading,)),
-            (
-                fields.twins(reading).misfit + (TWO_AT_ONCE if self.ready else TWO_AT_FIRST_SIGHT),
-                (fields.lower_twin(reading), reading),
-            ),
-            *((float(misfits(reading, known, NUDGED)), earlier[:height]) for height, known in enumerate(earlier, 1)),
+            (fields.alone(reading).misfit + tuning.swapped_misfit * bool(before), (reading,)),
+            (fields.twins(reading).misfit + stacked, (fields.lower_twin(reading), reading)),
+            *((misfit, earlier[:height]) for height, misfit in enumerate(nudged, 1)),
             *((fields.on_top(reading, lower).misfit, (lower, reading)) for lower in earlier[:1]),
         ]
         misfit, readings = min(choices, key=lambda choice: choice[0])
-        if misfit > WORST_FIT:
+        if misfit > tuning.worst_misfit:
             return None
         if before and len(readings) == len(earlier) and readings[-1] is not reading:  # only nudged
             return before._replace(readings=tuple(known + reading - earlier[-1] for known in earlier))
         otherwise = min(other for other, its_readings in choices if len(its_readings) != len(readings))
         doubt_stays = before is not None and not before.sure and len(readings) == len(earlier)
-        return Pile(readings, otherwise - misfit > SURE and not doubt_stays)
+        return Pile(readings, otherwise - misfit > tuning.sure_misfit and not doubt_stays)
 
     def _report(self, cell: int, t_ms: float, now_ms: float) -> list[SlotEvent]:
         slot = self._cells[cell]

@@ -13,24 +13,7 @@ from hardware.base.magnets import FULL_SCALE, Floats, disc_field
 from hardware.base.triazzle.board import KIND_MAGNETS, geometry_of
 from hardware.base.triazzle.file import Frogs
 from hardware.base.triazzle.geometry import turns
-
-WORST_FIT = 30.0  # misfits are in squared standard deviations
-GAPS_MM = np.arange(-1.0, 2.0, 0.1)  # around the board file's
-GAP_DOUBT_MM = 1.5
-PIECES_FOR_THE_GAP = 18
-STACKS_ARE_RARE, ILLEGAL_HOPS_ARE_RARE = 8.0, 14.0
-
-
-class Scatter(NamedTuple):
-    """How far a reading may stray from the model."""
-
-    edge: float  # each edge's own share of its field
-    whole: float  # the share by which all three are strong or weak together
-    codes: float  # mostly the neighbours' fields
-
-
-ANY_PIECE = Scatter(0.07, 0.05, 25.0)
-NUDGED = Scatter(0.025, 0.025, 20.0)
+from hardware.sensing.triazzle.tuning import TUNING, Scatter, Tuning
 
 
 class FrogFit(NamedTuple):
@@ -40,52 +23,57 @@ class FrogFit(NamedTuple):
     frogs: Frogs
 
 
-def misfits(reading: Floats, fields: Floats, scatter: Scatter, beneath: Floats | None = None) -> Floats:
-    """Of a reading against fields shaped (..., 3), which may lie on a piece that alone read `beneath`."""
-    expected = np.clip(fields if beneath is None else fields + beneath, -FULL_SCALE / 2, FULL_SCALE / 2)
-    variances = (scatter.edge * fields) ** 2 + scatter.codes**2
-    precisions = 1 / (variances if beneath is None else variances + (NUDGED.edge * beneath) ** 2)
+def misfits(reading: Floats, fields: Floats, scatter: Scatter, beneath: Floats | float = 0, doubt: float = 0) -> Floats:
+    """How badly a reading fits each of the fields, which are shaped (..., 3).
+
+    They may lie on a piece that alone read `beneath`, and may by now differ from that by the share `doubt`.
+    """
+    expected = np.clip(fields + beneath, -FULL_SCALE / 2, FULL_SCALE / 2)
+    variances = (scatter.edge_share * fields) ** 2 + scatter.codes**2
+    precisions = 1 / (variances + (doubt * beneath) ** 2)
     errors = reading - expected
     together = (precisions * errors * fields).sum(axis=-1) ** 2
-    room = scatter.whole**-2 + (precisions * fields**2).sum(axis=-1)
+    room = scatter.whole_share**-2 + (precisions * fields**2).sum(axis=-1)
     result: Floats = (precisions * errors**2).sum(axis=-1) - together / room
     return result
 
 
 class FrogFields:
-    """One for a whole tray, whose sections share their gap."""
+    """The fields of every way that a piece can lie. A tray's sections share one, since they share their gap."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, tuning: Tuning = TUNING) -> None:
+        self.tuning, gaps = tuning, np.arange(*tuning.gaps_mm)
         self._frogs = [frogs for layout in geometry_of(board).layouts for frogs in turns(layout)]
-        heights = board.gap_mm + GAPS_MM[:, None] + np.array([0, board.piece_thickness_mm])
+        heights = board.gap_mm + gaps[:, None] + np.array([0, board.piece_thickness_mm])
         on_axis = np.zeros(heights.shape)
         peaks = np.array([disc_field(magnet, on_axis, on_axis, heights) for magnet in KIND_MAGNETS])
         halves = np.array(self._frogs)
         # By gap, lower or upper piece, frogs and edge.
         self._fields = np.moveaxis(peaks[np.abs(halves) - 1] * np.sign(halves)[:, :, None, None], (2, 3), (0, 1))
-        self._gap_misfits, self._pieces_seen = (GAPS_MM / GAP_DOUBT_MM) ** 2, 0
+        self._gap_misfits, self._pieces_seen = (gaps / tuning.gap_doubt_mm) ** 2, 0
         self.gap = int(self._gap_misfits.argmin())
 
     def learn_gap(self, reading: Floats) -> None:
-        if self._pieces_seen < PIECES_FOR_THE_GAP:
-            alone = misfits(reading, self._fields[:, 0], ANY_PIECE)
-            stacked = misfits(reading, self._fields.sum(axis=1), ANY_PIECE) + STACKS_ARE_RARE
-            if (by_gap := np.minimum(alone, stacked).min(axis=1)).min() < WORST_FIT:
-                self._gap_misfits += np.minimum(by_gap, 2 * WORST_FIT)
+        if self._pieces_seen < self.tuning.gap_pieces:
+            alone = misfits(reading, self._fields[:, 0], self.tuning.any_piece)
+            stacked = misfits(reading, self._fields.sum(axis=1), self.tuning.any_piece) + self.tuning.gap_stack_misfit
+            if (by_gap := np.minimum(alone, stacked).min(axis=1)).min() < self.tuning.worst_misfit:
+                self._gap_misfits += np.minimum(by_gap, self.tuning.gap_most_misfit)
                 self._pieces_seen += 1
                 self.gap = int(self._gap_misfits.argmin())
 
     def alone(self, reading: Floats) -> FrogFit:
-        return self._best(misfits(reading, self._fields[self.gap, 0], ANY_PIECE))
+        return self._best(misfits(reading, self._fields[self.gap, 0], self.tuning.any_piece))
 
     def twins(self, reading: Floats) -> FrogFit:
-        """As two pieces, frog upon frog."""
-        return self._best(misfits(reading, self._fields[self.gap].sum(axis=0), ANY_PIECE))
+        """The best fit as two pieces, frog upon frog."""
+        return self._best(misfits(reading, self._fields[self.gap].sum(axis=0), self.tuning.any_piece))
 
     def on_top(self, reading: Floats, beneath: Floats) -> FrogFit:
         twin = self.alone(beneath).frogs
-        unlikely = ILLEGAL_HOPS_ARE_RARE * np.array([frogs != twin for frogs in self._frogs])
-        return self._best(misfits(reading, self._fields[self.gap, 1], ANY_PIECE, beneath) + unlikely)
+        unlikely = self.tuning.illegal_hop_misfit * np.array([frogs != twin for frogs in self._frogs])
+        upper, doubt = self._fields[self.gap, 1], self.tuning.nudged_piece.edge_share
+        return self._best(misfits(reading, upper, self.tuning.any_piece, beneath, doubt) + unlikely)
 
     def lower_twin(self, reading: Floats) -> Floats:
         """What the lower of two pieces would read alone."""
