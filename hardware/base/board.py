@@ -2,10 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cached_property
-from pkgutil import resolve_name
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
+from typing import Annotated, ClassVar, Literal, get_args
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
@@ -131,12 +129,12 @@ class Board(Struct, frozen=True, dict=True):
 
     @cached_property
     def slots_key(self) -> str:
-        """Equal for boards with the same pieces in the same sockets, wherever those are drawn."""
+        """A digest that is equal for boards with the same pieces in the same sockets, wherever they lie."""
         return _digest(sorted((piece.id, piece.socket, piece.role) for piece in self.pieces))
 
     @cached_property
     def layout_key(self) -> str:
-        """Equal for boards on which times can be compared."""
+        """A digest that is equal for boards on which times can be compared."""
         if kept := dict(self.layouts or ()).get(self.slots_key):
             return kept
         pieces = sorted((piece.id, piece.socket, piece.role, piece.family) for piece in self.pieces)
@@ -144,7 +142,7 @@ class Board(Struct, frozen=True, dict=True):
 
     @cached_property
     def sensing_key(self) -> str:
-        """Equal for boards that can share a calibration."""
+        """A digest that is equal for boards that can share a calibration."""
         pieces = sorted(self.pieces, key=lambda piece: piece.id)
         return _digest([(piece.id, piece.magnet, piece.circle, piece.sensors) for piece in pieces])
 
@@ -196,30 +194,11 @@ class Board(Struct, frozen=True, dict=True):
         return False
 
     def parse_pose(self, text: str) -> Pose | None:
-        """From a log's cell."""
+        """The pose that a cell of a log names."""
         return None
 
     def pose_text(self, pose: Pose) -> str:
         return ""
-
-
-class BoardFormat(NamedTuple):
-    """How one family's boards are made and stored."""
-
-    builtin: Callable[[], Board]
-    file_type: type[Struct]
-    from_file: Callable[[Any], Board]  # raises `InputError` if the file describes no sound board
-    board_type: type[Board]
-
-
-def board_format(kind: str) -> BoardFormat:
-    found: BoardFormat = resolve_name(f"hardware.base.{kind if kind in BOARD_KINDS else Board.kind}.format:FORMAT")
-    return found
-
-
-def board_type(stored: Board) -> type[Board]:
-    """The class to decode a stored board as, given that board decoded as a plain one."""
-    return board_format(stored.design.get("game", "")).board_type if isinstance(stored.design, dict) else Board
 
 
 def disc_size(magnet: str) -> tuple[float, float]:

@@ -4,17 +4,21 @@ import json
 import logging
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from hardware.base.board import BOARD_KINDS, FORMAT, Board, BoardKind, board_format
+from hardware.base.board import BOARD_KINDS, FORMAT, Board, BoardKind
 from hardware.base.errors import InputError
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.checks import check_board
+from hardware.base.triazzle.board import TriazzleBoard, board_of, builtin_triazzle_board
+from hardware.base.triazzle.file import TriazzleFile
 
 MAX_TEXT_BYTES = 16 * 2**20
 ENCODINGS = ("utf-8", "windows-1252")  # and UTF-16, which is known by its byte order mark
@@ -58,7 +62,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode_text(content: bytes) -> str:
-    """This reader follows a byte order mark, or tries the encodings in order. Those that guess cost 25 MB, or err."""
+    """Decode by the byte order mark, or else try the encodings in order. Libraries that guess cost 25 MB, or err."""
     from bs4.dammit import UnicodeDammit
 
     read = UnicodeDammit(content, user_encodings=ENCODINGS)
@@ -126,18 +130,38 @@ def check_format(content: object, newest: int) -> None:
         raise InputError(f"format {found} is unknown to this version, which reads up to format {newest}")
 
 
+class BoardFormat(NamedTuple):
+    """How one family's boards are made and stored."""
+
+    builtin: Callable[[], Board]
+    file_type: type[msgspec.Struct]
+    from_file: Callable[[Any], Board]  # raises `InputError` if the file describes no sound board
+    board_type: type[Board]
+
+
+def _board_format(kind: str) -> BoardFormat:
+    if kind == "triazzle":
+        return BoardFormat(builtin_triazzle_board, TriazzleFile, board_of, TriazzleBoard)
+    return BoardFormat(builtin_board, Board, check_board, Board)
+
+
+def board_type(stored: Board) -> type[Board]:
+    """The class to decode a stored board as, given that board decoded as a plain one."""
+    return _board_format(stored.design.get("game", "")).board_type if isinstance(stored.design, dict) else Board
+
+
 class _Game(msgspec.Struct):
     name: str = ""
     game: str = "pajaggle"
 
 
 def load_board(path: Path | None, kind: BoardKind = "pajaggle") -> Board:
-    """With no path, the built-in board of this `kind`. A path that is the name of a kind gives that kind's."""
+    """Read a board file. No path gives the built-in board of this `kind`, and a kind's name gives that kind's."""
     if path is None or (str(path) in BOARD_KINDS and not path.is_file()):
-        return board_format(str(path or kind)).builtin()
+        return _board_format(str(path or kind)).builtin()
     with file_errors(path):
         text = read_text(path)
-        reader = board_format(parse_json(text, _Game, FORMAT).game)
+        reader = _board_format(parse_json(text, _Game, FORMAT).game)
         return reader.from_file(parse_json(text, reader.file_type, FORMAT))
 
 

@@ -44,7 +44,7 @@ class Scene(Struct, frozen=True):
 
 
 def covered_sockets(board: Board, occupants: Mapping[str, Occupant], among: Iterable[str]) -> set[str]:
-    """Those whose LED lies under a piece. Only a ring leaves the middle of its socket open."""
+    """The sockets whose LED lies under a piece. Only a ring leaves the middle of its socket open."""
 
     def covers(slot: str) -> bool:
         if (occupant := occupants.get(slot)) is None:

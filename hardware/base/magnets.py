@@ -52,7 +52,7 @@ def _table(magnet: str) -> Floats:
 
 
 def disc_field(magnet: str, dx: Floats, dy: Floats, height: Floats | float) -> Floats:
-    """`exact_field` by table look-up, for sensors `dx`, `dy` mm from the disc's axis."""
+    """A disc's `exact_field` from a table, for sensors `dx`, `dy` mm from the disc's axis."""
     row = np.minimum(np.sqrt(np.sqrt(dx * dx + dy * dy)) / _ROOT_STEP, _ROOT_STEPS - 2)
     column = np.minimum(np.log(np.maximum(height, _LOWEST) / _LOWEST) / _HEIGHT_STEP, _HEIGHT_STEPS - 2)
     whole_row, whole_column = row.astype(np.intp), column.astype(np.intp)

@@ -1,4 +1,4 @@
-"""Finding the header of a table as spreadsheets and people save it."""
+"""Finds the header of a table as spreadsheets and people save it."""
 
 import csv
 from collections import Counter

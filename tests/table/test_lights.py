@@ -11,8 +11,8 @@ from companion.service.commands import Tap
 from companion.service.outputs.light_show import LightShow, beats_for
 from companion.service.outputs.outputs import layout_for
 from firmware_bridge.pico.frames import LONGEST_RECEIVED
-from hardware.base.board import board_format
 from hardware.base.events import Occupant
+from hardware.base.files import load_board
 from hardware.base.lights import BLUE, GREEN, RED, WHITE, Light, Scene, ScoreBar, covered_sockets
 from hardware.base.triazzle.board import tray_sections
 from hardware.drivers.led_layouts import OFF, FrameLayout
@@ -132,7 +132,7 @@ def test_settings_from_before_the_frame_was_part_of_every_kit_keep_their_leds(da
 
 
 def test_triazzles_frame_hangs_on_its_northern_section_within_what_the_firmware_takes(make_rig):
-    star = board_format("triazzle").builtin()
+    star = load_board(None, "triazzle")
     rig, (north, south) = make_rig(star, leds=LedSettings(frame=(13, 18))), map(len, tray_sections(star))
     assert [len(pico.pixels) for pico in rig.picos] == [north + 90, south]
     assert 3 * (north + 90) < LONGEST_RECEIVED

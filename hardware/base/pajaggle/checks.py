@@ -11,7 +11,8 @@ from hardware.base.events import FAMILY_KEY
 SOCKET_CONTENTS = (["single"], ["center"], ["ring", "insert"])
 
 
-def check_board(board: Board) -> None:
+def check_board(board: Board) -> Board:
+    """Refuse a board that is not sound, and return one that is."""
     if board.design:
         raise InputError(f'a Pajaggle board has no "{FAMILY_KEY}"; the file of another game names it under "game"')
     # People type ids into logs in any letter case.
@@ -31,10 +32,11 @@ def check_board(board: Board) -> None:
     if sum(piece.role == "center" for piece in board.pieces) > 1:
         raise InputError("more than one piece has the role center")
     _check_links(board)
+    return board
 
 
 def check_hall_ready(board: Board) -> None:
-    """A board can be tapped or reed-sensed without magnets and sensors in its file, but not hall-sensed."""
+    """Refuse a board whose file lacks the magnets and sensors of a hall tray. Taps and reeds need neither."""
     for piece in board.pieces:
         if piece.magnet is None or len(piece.sensors) < 3:
             raise InputError(

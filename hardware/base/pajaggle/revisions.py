@@ -31,7 +31,7 @@ def with_sensing_of(earlier: Board, board: Board) -> Board:
 
 
 def look_the_same(first: Board, second: Board) -> bool:
-    """Equal in all that players see and games use; magnets, sensors and thicknesses may differ."""
+    """Whether two boards agree in all that players see and games use. Magnets and sensors may differ."""
 
     def seen(board: Board) -> object:
         pieces = [(piece.id, piece.family, piece.outline, piece.label) for piece in board.pieces]

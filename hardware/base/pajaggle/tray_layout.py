@@ -39,7 +39,7 @@ class TrayLayout(NamedTuple):
 
 
 def tray_for(board: Board) -> TrayLayout:
-    """The board must have its sensors planned."""
+    """The tray under a board whose sensors are planned."""
     places = tuple(socket.at for socket in board.sockets)
     sensors = tuple(sensor for piece in board.pieces for sensor in piece.sensors)
     return TrayLayout(board.name, (0, 0, *board.size_mm), sensors, places, board.gap_mm, board.piece_thickness_mm)

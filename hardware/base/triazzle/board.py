@@ -116,7 +116,7 @@ def turning_point(board: Board) -> Point | None:
 
 
 def _with_turned_section(board: TriazzleBoard) -> TriazzleBoard:
-    """Each sensor of the south is wired like the one of the north that turns into it."""
+    """The board with each southern sensor wired like the northern one that turns into it."""
     if not (middle := turning_point(board)):
         raise InputError("turned_section needs a tray of two sections, whose cells lie the same when turned round")
     half = len(board.pieces) // 2
@@ -154,7 +154,7 @@ def tray_sections(board: Board) -> list[tuple[Piece, ...]]:
 
 
 def _row(cell: Cell, side_mm: float) -> int:
-    """By the top of the cell, which those pointing up and down in one row share."""
+    """A number for the cell's row, from its top, which cells that point up and down share."""
     top = cell.at[1] - side_mm / sqrt(3 if cell.points == "up" else 12)
     return round(top / 5)
 

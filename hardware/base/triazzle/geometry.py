@@ -1,3 +1,5 @@
+"""Works out from a Triazzle file which edges meet, and how pieces can match."""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from heapq import heappop, heappush
@@ -59,7 +61,7 @@ class TriazzleGeometry:
         return name if name != "flat" else "bottom" if points == "up" else "top"
 
     def describe(self, cell: str, frogs: Frogs) -> str:
-        """Enough to tell how a piece is turned: the edge of a frog that it has only once."""
+        """Say how a piece is turned, by the edge of a frog that it has only once."""
         edge = min(range(3), key=lambda edge: frogs.count(frogs[edge]))
         return f"the {self.name_of(frogs[edge])} at its {self.edge_name(cell, edge)}"
 
@@ -97,7 +99,7 @@ class TriazzleGeometry:
         return extend({}, self.layouts)
 
     def steps_to(self, cells: Iterable[str], tolls: Mapping[str, int] | None = None) -> dict[str, int]:
-        """From every cell that can reach them. `tolls` are added for passing through a cell."""
+        """The steps to these cells from every cell that can reach them. `tolls` are added for crossing a cell."""
         steps: dict[str, int] = {}
         queue = sorted((0, cell) for cell in cells)
         while queue:
@@ -120,7 +122,7 @@ class TriazzleGeometry:
 
     @cached_property
     def solutions(self) -> list[list[Arrangement]]:
-        """For each colour; a board with very many has the first hundred."""
+        """For each colour, the ways to solve its puzzle, up to a hundred."""
         return [list(islice(self.arrangements(colour.puzzle), 100)) for colour in self.file.colours]
 
     def _half(self, name: str) -> int:
