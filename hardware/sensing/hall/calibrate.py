@@ -17,7 +17,7 @@ from hardware.sensing.hall.tuning import TUNING, Tuning
 
 
 def calibrate(
-    board: Board, empty: Floats, solved: Floats, lit: Floats | None = None, tuning: Tuning = TUNING
+    board: Board, empty: Floats, solved: Floats, lit: Floats | None = None, *, tuning: Tuning = TUNING
 ) -> Calibration:
     """Measure a tray from its scans, one a row. `lit` is the solved board again with every LED on."""
     check_hall_ready(board)
