@@ -7,20 +7,7 @@ import sys
 
 import click
 
-from companion.cli import (
-    bench,
-    building,
-    event,
-    film,
-    games,
-    importing,
-    machine,
-    mapping,
-    play,
-    records,
-    results,
-    sensing,
-)
+from companion.cli import building, event, film, games, importing, machine, mapping, play, records, sensing
 from hardware.base.errors import InputError
 
 
@@ -30,7 +17,7 @@ def pajaggle() -> None:
     """A timer and referee for Pajaggle. To try it without hardware: pajaggle play --sim"""
 
 
-for module in (play, games, results, importing, film, records, event, sensing, mapping, building, machine, bench):
+for module in (play, games, importing, film, records, event, sensing, mapping, building, machine):
     for command in module.COMMANDS:
         pajaggle.add_command(command)
 

@@ -53,7 +53,7 @@ class ServiceBuilder:
         return self.boards.get(kind) or load_board(self._settings.board_path(self._folder, kind), kind)
 
     def first_board(self) -> Board:
-        """The one that the command names, or the one that an unfinished game was played on."""
+        """The board to start on: the one that the command names, or that of an unfinished game."""
         options = self._options
         board = load_board(options.board_file or self._settings.board_path(self._folder))
         self.boards[board.kind] = board

@@ -103,7 +103,7 @@ class Pairing:
                 self._write_devices(kept)
 
     def _read(self) -> StoredPairing:
-        """Look at the file each time, so that `pajaggle pair` shuts devices out of a running service."""
+        """Read the file again if it has changed, so that `pajaggle pair` shuts devices out of a running service."""
         if self._stamp is None and not self._path.exists():
             return self._stored
         try:

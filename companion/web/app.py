@@ -1,4 +1,4 @@
-"""The page's routes."""
+"""The web application: every route of the page, put together behind the gate."""
 
 import asyncio
 import re
@@ -21,6 +21,7 @@ from companion.web.device_routes import DeviceRoutes
 from companion.web.editor_routes import EditorRoutes
 from companion.web.event_routes import EventRoutes
 from companion.web.event_runner import EventRunner
+from companion.web.extra_routes import ExtraRoutes
 from companion.web.film_routes import FilmRoutes
 from companion.web.gate import GATE, Gate, add_headers, role_of
 from companion.web.hardware_routes import HardwareRoutes
@@ -29,7 +30,8 @@ from companion.web.joining_routes import JoiningRoutes
 from companion.web.pairing_codes import PairingCodes
 from companion.web.phone_tables import PhoneTables
 from companion.web.record_routes import RecordRoutes
-from companion.web.replies import STATIC, download, json_response
+from companion.web.replies import STATIC, download, json_response, page
+from companion.web.requests import read_json
 from companion.web.rights import ANYONE, OWNER, PAIRED, SCREEN, check_routes
 from companion.web.served_table import ServedTable
 from companion.web.spectator_routes import SpectatorRoutes
@@ -84,7 +86,7 @@ class Mode(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Site:
-    """The web application."""
+    """The routes, the live feed and the event of one running companion."""
 
     def __init__(self, companion: Companion, pairing: Pairing | None, folder: Path) -> None:
         self._companion = companion
@@ -103,13 +105,16 @@ class Site:
         self.app.cleanup_ctx.append(self.event.running)
         records, films = RecordRoutes(companion, folder, self.event), FilmRoutes(companion, folder)
         self.app.on_shutdown.append(films.close)
+        extras = ExtraRoutes()
+        self.app.on_shutdown.append(extras.close)
         spectators = SpectatorRoutes(self.event, folder, now_ms, lan=pairing is not None)
         self.app.add_routes(
             [
-                SCREEN.get("/", self._page),
+                SCREEN.get("/", page("play/index.html")),
                 *records.routes(),
                 *ImportRoutes(companion, folder, records.one_at_a_time).routes(),
                 *films.routes(),
+                *extras.routes(),
                 *EditorRoutes(companion, folder).routes(),
                 *CameraRoutes(companion, folder, lambda: self._done(None)).routes(),
                 *HardwareRoutes(companion, folder).routes(),
@@ -132,9 +137,6 @@ class Site:
             self.app.add_routes(PairingCodes(pairing, now_ms, spectators.path).routes())
             self.app.add_routes(JoiningRoutes(self.event, pairing, now_ms).routes())
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "play/index.html")
-
     async def _static_file(self, request: web.Request) -> web.FileResponse:
         return web.FileResponse(STATIC / request.path.removeprefix("/static/"))
 
@@ -142,7 +144,7 @@ class Site:
         return self._table.state()
 
     async def _change_mode(self, request: web.Request) -> web.Response:
-        self._companion.use_simulator(msgspec.json.decode(await request.read(), type=Mode).simulated)
+        self._companion.use_simulator((await read_json(request, Mode)).simulated)
         return self._done(None)
 
     async def _command(self, request: web.Request) -> web.Response:
@@ -162,7 +164,7 @@ class Site:
         return json_response({"note": note})
 
     async def _stored(self, request: web.Request, render: Callable[[Match], bytes]) -> bytes:
-        """Off the referee's thread, since folding a long game takes a while."""
+        """Render a stored game, off the referee's thread, since folding a long game takes a while."""
         game_id = request.match_info["id"]
         record: Record = await asyncio.wrap_future(
             self._companion.service.writer.ask(lambda store: store.load(game_id))

@@ -2,29 +2,30 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
-import msgspec
 from aiohttp import web
 
 from companion.base.settings import set_board
-from companion.base.workers import process_worker
 from companion.boards.store import BoardStore
 from companion.program.running import Companion
 from companion.service.camera_choice import CameraChoice
 from companion.service.inputs.camera import CameraInput
 from companion.service.inputs.camera_watch import Sight
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
-from companion.web.replies import STATIC, json_response
+from companion.web.editor_routes import work_apart
+from companion.web.replies import json_response, page
+from companion.web.requests import read_json
 from companion.web.rights import OWNER, SCREEN
+from hardware.base.board import Board
 from hardware.base.errors import InputError
-from hardware.base.extras import extra_command, missing_libraries
+from hardware.base.extras import command_if_missing, missing_libraries
 from hardware.vision.mapping import check_size
 
-PICTURES = "companion.web.camera_pictures"  # named, so that OpenCV is loaded off the referee's thread, if at all
+NO_MEMORY = "The board could not be mapped, most likely for lack of memory."
 VIEW_LASTS_MS = 700
 NO_PICTURE = "The camera has no picture just now."
 
@@ -41,7 +42,7 @@ class CameraRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            OWNER.get("/camera", self._page),
+            OWNER.get("/camera", page("camera/camera.html")),
             SCREEN.get("/api/camera/on", self._is_on),
             OWNER.get("/api/camera/list", self._list),
             OWNER.post("/api/camera/choose", self._choose),
@@ -53,26 +54,22 @@ class CameraRoutes:
             OWNER.post("/api/camera/map", self._map),
         ]
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "camera/camera.html")
-
     async def _is_on(self, request: web.Request) -> web.Response:
         camera = self._companion.service.camera
         return json_response({"on": bool(camera and camera.is_on)})
 
     async def _list(self, request: web.Request) -> web.Response:
         chosen = self._companion.cameras.real
-        install = extra_command("camera") if missing_libraries("camera") else None
+        install = command_if_missing("camera")
         return json_response(CameraList(await self._offered(), install, chosen.name if chosen else None))
 
     async def _offered(self) -> list[CameraChoice]:
         if missing_libraries("camera"):
             return []
-        found = await asyncio.to_thread(_call, "hardware.drivers.camera", "find_cameras")
-        return [*(CameraChoice(it.id, it.name) for it in found), *self._companion.cameras.stand_ins]
+        return [*await asyncio.to_thread(_find_cameras), *self._companion.cameras.stand_ins]
 
     async def _choose(self, request: web.Request) -> web.Response:
-        wanted = msgspec.json.decode(await request.read(), type=CameraWanted).id
+        wanted = (await read_json(request, CameraWanted)).id
         try:
             if wanted is None:
                 self._forget_pictures()
@@ -86,18 +83,19 @@ class CameraRoutes:
         return json_response({})
 
     async def _whole_picture(self, request: web.Request) -> web.Response:
-        return _jpeg(await self._shared("whole_picture", 0, self._sight()))
+        return _jpeg(await self._shared(request, 0, lambda sight, board: _pictures().whole_picture(sight)))
 
     async def _board_picture(self, request: web.Request) -> web.Response:
-        if (sight := self._sight()).corners is None:
+        if self._sight().corners is None:
             raise InputError(NO_PICTURE)
-        return _jpeg(await self._shared("board_picture", 0, sight, self._camera().board))
+        return _jpeg(await self._shared(request, 0, lambda sight, board: _pictures().board_picture(sight, board)))
 
     async def _view(self, request: web.Request) -> web.Response:
-        return json_response(await self._shared("view_of", VIEW_LASTS_MS, self._sight(), self._camera().board))
+        view = await self._shared(request, VIEW_LASTS_MS, lambda sight, board: _pictures().view_of(sight, board))
+        return json_response(view)
 
     async def _place_corners(self, request: web.Request) -> web.Response:
-        corners = msgspec.json.decode(await request.read(), type=PlacedCorners).corners
+        corners = (await read_json(request, PlacedCorners)).corners
         camera = self._camera()
         camera.place_corners(corners)
         self._companion.cameras.choose(camera.choice)
@@ -109,7 +107,7 @@ class CameraRoutes:
         return json_response({})
 
     async def _map(self, request: web.Request) -> web.Response:
-        asked = msgspec.json.decode(await request.read(), type=MappingWanted)
+        asked = await read_json(request, MappingWanted)
         check_size(asked.size_mm)
         async with self._one_mapping:
             self._companion.refuse_during_a_game()
@@ -117,7 +115,8 @@ class CameraRoutes:
                 raise InputError("Take the picture of the empty board first.")
             pictures = self._empty.picture, self._sight().picture if asked.solved else None
             name = asked.name.strip() or "My board"
-            board, doubts = await asyncio.to_thread(_map_apart, *pictures, asked.corners, asked.size_mm, name)
+            mapping = partial(_map_board, *pictures, asked.corners, asked.size_mm, name)
+            board, doubts = await asyncio.to_thread(work_apart, mapping, NO_MEMORY)
             store = BoardStore(self._folder)
             board = await asyncio.to_thread(store.with_free_name, board)
             file = await asyncio.to_thread(store.add, board)
@@ -136,29 +135,33 @@ class CameraRoutes:
             raise InputError(NO_PICTURE)
         return sight
 
-    async def _shared(self, function: str, lasts_ms: float, sight: Sight, *more: object) -> Any:
-        """However many pages ask, it is worked out once for each picture, and one at a time."""
-        made = self._made.get(function)
+    async def _shared(self, request: web.Request, lasts_ms: float, make: Callable[[Sight, Board], object]) -> Any:
+        """Make something of the latest picture, only once however many pages ask for it."""
+        sight, made = self._sight(), self._made.get(request.path)
         if made is None or (made[1].done() and sight.t_ms - made[0] > lasts_ms):
-            work = asyncio.create_task(asyncio.to_thread(_call, PICTURES, function, sight, *more))
-            made = self._made[function] = sight.t_ms, work
+            work = asyncio.create_task(asyncio.to_thread(make, sight, self._camera().board))
+            made = self._made[request.path] = sight.t_ms, work
         return await asyncio.shield(made[1])
 
     def _forget_pictures(self) -> None:
         self._made, self._empty = {}, None
 
 
-def _call(module: str, function: str, *arguments: object) -> Any:
-    return resolve_name(f"{module}:{function}")(*arguments)
+def _pictures() -> ModuleType:
+    """The module that works on pictures. It loads OpenCV, so it is asked for only off the referee's thread."""
+    from companion.web import camera_pictures
+
+    return camera_pictures
 
 
-def _map_apart(*arguments: object) -> Any:
-    """In a process of its own, so that the memory comes back afterwards."""
-    with process_worker() as worker:
-        try:
-            return worker.submit(_call, PICTURES, "map_board", *arguments).result()
-        except (BrokenExecutor, MemoryError) as error:
-            raise InputError("The board could not be mapped, most likely for lack of memory.") from error
+def _map_board(*arguments: object) -> Any:
+    return _pictures().map_board(*arguments)
+
+
+def _find_cameras() -> list[CameraChoice]:
+    from hardware.drivers.camera import find_cameras
+
+    return [CameraChoice(it.id, it.name) for it in find_cameras()]
 
 
 def _jpeg(body: bytes) -> web.Response:

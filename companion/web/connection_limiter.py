@@ -57,7 +57,7 @@ class ConnectionLimiter:
                 self._hang_up(connection)
 
     def admit(self, connection: web.RequestHandler, transport: asyncio.Transport) -> None:
-        """Browsers keep spare connections, and strangers can open any number: the one longest idle makes room."""
+        """Let a new connection in. If there are too many, the one that has been idle longest makes room."""
         if len(self.visits) >= MAX_CONNECTIONS:
             idle = [other for other, visit in self.visits.items() if visit.request is None]
             if not idle:

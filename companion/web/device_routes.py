@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
@@ -12,8 +11,8 @@ from companion.web.access import Pairing, same
 from companion.web.addresses import pairing_url
 from companion.web.gate import GATE, give_token, role_of, token_of
 from companion.web.guesses import Guesses
-from companion.web.links import own_port, qr_code
-from companion.web.replies import json_response
+from companion.web.replies import json_response, own_port, qr_code
+from companion.web.requests import read_json
 from companion.web.rights import ANYONE, OWNER, Role
 from hardware.base.errors import InputError
 
@@ -107,7 +106,7 @@ class DeviceRoutes:
         )
 
     async def _change(self, request: web.Request) -> web.Response:
-        change = msgspec.json.decode(await request.read(), type=DeviceChange)
+        change = await read_json(request, DeviceChange)
         if not (name := clean_name(change.name)):
             raise InputError("A device needs a name.")
         return await apply_change(

@@ -4,49 +4,33 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from aiohttp import web
-from msgspec import UNSET, Struct
+from aiohttp.typedefs import Handler
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from companion.base.settings import set_board
 from companion.boards.store import BoardStore
 from companion.program.running import Companion
-from companion.web.editor_requests import Draft, decoded
+from companion.web.editor_messages import (
+    BoardChoice,
+    BoardFile,
+    BoardList,
+    Clash,
+    DraftToSave,
+    NamedBoardFile,
+    Saved,
+    SavedBoard,
+)
 from companion.web.replies import download, json_response
+from companion.web.requests import read_board_json
 from companion.web.rights import OWNER
-from hardware.base.board import Board, Name
+from hardware.base.board import Board
 from hardware.base.errors import InputError
 from hardware.base.files import to_json_text
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.base.pajaggle.revisions import look_the_same, revised, with_sensing_of
-
-
-class DraftToSave(Draft):
-    """A draft, with the saved board that it came from and that board's `key` at the time."""
-
-    file: str | None = None
-    version: str | None = None
-    on_clash: Literal["ask", "replace", "keep_both"] = "ask"
-
-
-class BoardChoice(Struct):
-    """A saved board, or with no file the built-in one."""
-
-    file: str | None = None
-
-
-class BoardFile(Struct):
-    """A saved or deleted board."""
-
-    file: str
-
-
-class NewBoardName(BoardFile):
-    """What a saved board is to be called."""
-
-    name: Name
 
 
 class SavedBoardRoutes:
@@ -71,9 +55,7 @@ class SavedBoardRoutes:
             *(OWNER.post(f"/api/editor/{name}", self._in_turn(change)) for name, change in changes.items()),
         ]
 
-    def _in_turn(
-        self, change: Callable[[web.Request], Awaitable[dict[str, object]]]
-    ) -> Callable[[web.Request], Awaitable[web.Response]]:
+    def _in_turn(self, change: Callable[[web.Request], Awaitable[object]]) -> Handler:
         async def handle(request: web.Request) -> web.Response:
             async with self._one_change:
                 return json_response(await change(request))
@@ -84,26 +66,21 @@ class SavedBoardRoutes:
         store, table = self._store, self._companion.board_in_use()
         saved, deleted, in_use = await asyncio.to_thread(lambda: (store.saved(), store.deleted(), store.in_use()))
 
-        def entry(file: str | None, board: Board) -> dict[str, object]:
-            on_table = file == in_use and look_the_same(board, table)
-            return {"file": file, "board": board, "version": board.key, "chosen": file == in_use, "in_use": on_table}
-
-        return json_response(
-            {
-                "saved": [*(entry(file, board) for file, board in saved.items()), entry(None, builtin_board())],
-                "deleted": [{"file": file, "name": board.name} for file, board in deleted.items()],
-            }
-        )
+        boards = [
+            SavedBoard(file, board, board.key, file == in_use, file == in_use and look_the_same(board, table))
+            for file, board in [*saved.items(), (None, builtin_board())]
+        ]
+        return json_response(BoardList(boards, [NamedBoardFile(file, board.name) for file, board in deleted.items()]))
 
     async def _download(self, request: web.Request) -> web.Response:
-        draft = await decoded(request, DraftToSave)
+        draft = await read_board_json(request, DraftToSave)
         board = await asyncio.to_thread(draft.finished)
         if earlier := (await asyncio.to_thread(self._store.saved)).get(draft.file or ""):
             board = _edited(earlier, board)
         return download(to_json_text(board).encode(), "board.json")
 
-    async def _save(self, request: web.Request) -> dict[str, object]:
-        draft = await decoded(request, DraftToSave)
+    async def _save(self, request: web.Request) -> Saved | Clash:
+        draft = await read_board_json(request, DraftToSave)
         board = await asyncio.to_thread(draft.finished)
         saved = await asyncio.to_thread(self._store.saved)
         own = draft.file if draft.file in saved else None
@@ -112,22 +89,22 @@ class SavedBoardRoutes:
             board = await asyncio.to_thread(
                 self._store.with_free_name, replace(board, layouts=UNSET) if file else board
             )
-            return _saved(await asyncio.to_thread(self._store.add, board), board, "Saved.")
+            return Saved(await asyncio.to_thread(self._store.add, board), board.key, board.name, "Saved.")
         earlier = saved[file]
         board = _edited(earlier, board)
         clash = board != earlier and (own is None or earlier.key != draft.version)
         if clash and draft.on_clash == "ask":
-            return {"clash": "changed" if own else "name"}
+            return Clash("changed" if own else "name")
         return await self._update(file, earlier, board, keep_earlier=clash)
 
-    async def _rename(self, request: web.Request) -> dict[str, object]:
-        asked = await decoded(request, NewBoardName)
+    async def _rename(self, request: web.Request) -> Saved:
+        asked = await read_board_json(request, NamedBoardFile)
         earlier = await asyncio.to_thread(self._store.board, asked.file)
         if not asked.name.strip():
             raise InputError("A board needs a name.")
         return await self._update(asked.file, earlier, replace(earlier, name=asked.name.strip()))
 
-    async def _update(self, file: str, earlier: Board, board: Board, keep_earlier: bool = False) -> dict[str, object]:
+    async def _update(self, file: str, earlier: Board, board: Board, keep_earlier: bool = False) -> Saved:
         if board.name != earlier.name and set(await asyncio.to_thread(self._store.named, board.name)) - {file}:
             raise InputError(f"Another board is called {board.name}. Choose another name.")
         file = await asyncio.to_thread(self._store.update, file, board, keep_earlier)
@@ -142,7 +119,7 @@ class SavedBoardRoutes:
                 note += f" The table still has the earlier version. {error} Then choose Play on it."
         if board.name != earlier.name:
             await self._name_in_records(board)
-        return _saved(file, board, note)
+        return Saved(file, board.key, board.name, note)
 
     async def _name_in_records(self, board: Board) -> None:
         naming = self._companion.service.writer.change(lambda store: store.name_board(board.layout_key, board.name))
@@ -150,7 +127,7 @@ class SavedBoardRoutes:
             await asyncio.wrap_future(naming)
 
     async def _use(self, request: web.Request) -> dict[str, object]:
-        file = (await decoded(request, BoardChoice)).file
+        file = (await read_board_json(request, BoardChoice)).file
         board = builtin_board() if file is None else await asyncio.to_thread(self._store.board, file)
         self._companion.use_board(board)
         await self._name_in_records(board)
@@ -161,7 +138,7 @@ class SavedBoardRoutes:
         return {}
 
     async def _delete(self, request: web.Request) -> dict[str, object]:
-        file = (await decoded(request, BoardFile)).file
+        file = (await read_board_json(request, BoardFile)).file
         await asyncio.to_thread(self._store.board, file)
         if file == await asyncio.to_thread(self._store.in_use):
             self._companion.use_board(builtin_board())
@@ -169,14 +146,10 @@ class SavedBoardRoutes:
         return {}
 
     async def _bring_back(self, request: web.Request) -> dict[str, object]:
-        file = (await decoded(request, BoardFile)).file
+        file = (await read_board_json(request, BoardFile)).file
         await self._name_in_records(await asyncio.to_thread(self._store.bring_back, file))
         return {}
 
 
 def _edited(earlier: Board, board: Board) -> Board:
     return revised(earlier, with_sensing_of(earlier, board))
-
-
-def _saved(file: str, board: Board, note: str) -> dict[str, object]:
-    return {"file": file, "version": board.key, "name": board.name, "note": note}

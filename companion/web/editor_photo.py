@@ -7,7 +7,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from companion.web.editor_requests import Draft
+from companion.web.editor_messages import (
+    Draft,
+)
 from hardware.base.board import Board, Point
 from hardware.base.errors import InputError
 from hardware.base.files import MAX_TEXT_BYTES, check_json_size
@@ -69,7 +71,7 @@ def read_photo(file: Path, size_mm: Size | None, by_hand: list[Point] | None) ->
 
 
 def read_solved_photo(file: Path) -> SolvedReading:
-    """The file holds the draft as one line of JSON, and then the photo."""
+    """Find the doublers in a solved board. The file holds the draft as one line of JSON, and then the photo."""
     with file.open("rb") as content:
         text = content.readline(MAX_TEXT_BYTES).decode()
         check_json_size(text)

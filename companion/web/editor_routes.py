@@ -6,21 +6,28 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TypeVar
 
 import msgspec
 from aiohttp import web
-from msgspec import Meta, Struct
 
 from companion.base.workers import process_worker
 from companion.program.running import Companion
 from companion.web.editor_boards import SavedBoardRoutes
-from companion.web.editor_requests import BOARD_TOO_LARGE, Draft, decoded, read_body
-from companion.web.replies import STATIC, json_response
+from companion.web.editor_messages import (
+    Arrangement,
+    Draft,
+    EditorTerms,
+    PhotoQuery,
+    Places,
+    Recipe,
+)
+from companion.web.replies import json_response, page
+from companion.web.requests import read_board_json, read_body
 from companion.web.rights import OWNER
-from hardware.base.board import FORMAT, MAX_PIECES, Board, Length, Point
+from hardware.base.board import FORMAT, Board
 from hardware.base.errors import InputError
-from hardware.base.extras import extra_command, missing_libraries, require_extra
+from hardware.base.extras import command_if_missing, require_extra
 from hardware.base.files import MAX_TEXT_BYTES, decode_text, file_errors, parse_json
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.base.pajaggle.checks import check_board
@@ -31,29 +38,8 @@ from hardware.vision.mapping import MAX_PHOTO_BYTES, TOO_LARGE, check_size
 from hardware.vision.mapping.check_print import check_sheets
 from hardware.vision.mapping.layout import propose_ids, propose_links, propose_sides
 
-Share = Annotated[float, Meta(ge=-0.5, le=1.5)]
-
-
-class PhotoQuery(Struct):
-    """The measured size of a photographed board, and its corners if they were placed by hand."""
-
-    size_mm: tuple[float, float] | None = None  # a scan may state it
-    corners: Annotated[list[tuple[Share, Share]], Meta(min_length=4, max_length=4)] | None = None
-
-
-class Places(Struct):
-    """The centres of a board's sockets."""
-
-    places: Annotated[list[Point], Meta(min_length=1, max_length=MAX_PIECES)]
-
-
-class Shape(Struct):
-    """The recipe of an outline."""
-
-    shape: str
-    tips: Annotated[int, Meta(ge=2, le=60)]
-    outer_mm: Length
-    inner_mm: Length
+Answer = TypeVar("Answer")
+NO_MEMORY = "the photo could not be read, most likely for lack of memory; try a smaller one"
 
 
 class EditorRoutes:
@@ -65,7 +51,7 @@ class EditorRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            OWNER.get("/editor", self._page),
+            OWNER.get("/editor", page("editor/editor.html")),
             OWNER.get("/api/editor/start", self._start),
             OWNER.post("/api/editor/photo", self._photo),
             OWNER.post("/api/editor/solved", self._solved),
@@ -76,20 +62,10 @@ class EditorRoutes:
             *self._saved.routes(),
         ]
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "editor/editor.html")
-
     async def _start(self, request: web.Request) -> web.Response:
-        return json_response(
-            {
-                "builtin": builtin_board(),
-                "install_photos": extra_command("build") if missing_libraries("build") else None,
-                "shapes": list(PROFILES),
-                "sensor_element_mm": SENSOR_ELEMENT_MM,
-                "max_photo_bytes": MAX_PHOTO_BYTES,
-                "too_large": TOO_LARGE,
-            }
-        )
+        builtin, install = builtin_board(), command_if_missing("build")
+        terms = EditorTerms(builtin, install, list(PROFILES), SENSOR_ELEMENT_MM, MAX_PHOTO_BYTES, TOO_LARGE)
+        return json_response(terms)
 
     async def _photo(self, request: web.Request) -> web.Response:
         query = msgspec.json.decode(request.query.get("with", "{}"), type=PhotoQuery)
@@ -105,19 +81,19 @@ class EditorRoutes:
         async with self._one_photo:
             with tempfile.TemporaryDirectory() as folder:
                 await _receive(request, photo := Path(folder, "photo"), limit)
-                return json_response(await asyncio.to_thread(_read_apart, read, photo))
+                return json_response(msgspec.Raw(await asyncio.to_thread(work_apart, partial(read, photo), NO_MEMORY)))
 
     async def _open(self, request: web.Request) -> web.Response:
-        content = await read_body(request, MAX_TEXT_BYTES, BOARD_TOO_LARGE)
+        content = await read_body(request, "the board")
         return json_response(await asyncio.to_thread(_read_board, content))
 
     async def _arrange(self, request: web.Request) -> web.Response:
-        places = (await decoded(request, Places)).places
-        proposals = {"ids": propose_ids, "links": propose_links, "sides": propose_sides}
-        return json_response({key: await asyncio.to_thread(propose, places) for key, propose in proposals.items()})
+        places = (await read_board_json(request, Places)).places
+        proposals = await asyncio.to_thread(lambda: (propose_ids(places), propose_links(places), propose_sides(places)))
+        return json_response(Arrangement(*proposals))
 
     async def _outline(self, request: web.Request) -> web.Response:
-        asked = await decoded(request, Shape)
+        asked = await read_board_json(request, Recipe)
         if asked.shape not in PROFILES:
             raise InputError(f"the shapes are {', '.join(PROFILES)}")
         if asked.inner_mm > asked.outer_mm:
@@ -125,7 +101,7 @@ class EditorRoutes:
         return json_response(outline(asked.shape, asked.tips, asked.outer_mm, asked.inner_mm))
 
     async def _print(self, request: web.Request) -> web.Response:
-        draft = await decoded(request, Draft)
+        draft = await read_board_json(request, Draft)
         return json_response(await asyncio.to_thread(lambda: check_sheets(draft.finished())))
 
 
@@ -140,19 +116,17 @@ async def _receive(request: web.Request, photo: Path, limit: int) -> None:
                 file.write(chunk)
 
 
-def _read_apart(read: Callable[[Path], bytes], photo: Path) -> msgspec.Raw:
-    """In a process of its own, so that the memory comes back afterwards, and running out of it spares the game."""
+def work_apart(work: Callable[[], Answer], failure: str) -> Answer:
+    """Work in a process of its own, so that the memory comes back afterwards, and running out spares the game."""
     with process_worker() as worker:
         try:
-            return msgspec.Raw(worker.submit(read, photo).result())
+            return worker.submit(work).result()
         except (BrokenExecutor, MemoryError) as error:
-            raise InputError(
-                "the photo could not be read, most likely for lack of memory; try a smaller one"
-            ) from error
+            raise InputError(failure) from error
 
 
 def _read_photo(photo: Path, query: PhotoQuery) -> bytes:
-    """As JSON, which the server can pass on without loading OpenCV."""
+    """The photo's reading as JSON, which the server can pass on without loading OpenCV."""
     from companion.web.editor_photo import read_photo
 
     return msgspec.json.encode(read_photo(photo, query.size_mm, query.corners))

@@ -17,7 +17,8 @@ from companion.web.access import Pairing
 from companion.web.device_routes import apply_change
 from companion.web.event_runner import EventRunner
 from companion.web.gate import REFUSALS, role_of
-from companion.web.replies import STATIC, download, json_response
+from companion.web.replies import STATIC, download, json_response, page
+from companion.web.requests import read_json
 from companion.web.rights import OWNER, SCREEN, TABLE, Role
 from companion.web.served_table import ServedTable
 from hardware.base.errors import InputError
@@ -62,7 +63,7 @@ class EventRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            OWNER.get("/event", self._page),
+            OWNER.get("/event", page("event/event.html")),
             OWNER.get("/api/event", self._state),
             OWNER.post("/api/event", self._command),
             SCREEN.get("/api/event/table", self._strip),
@@ -81,9 +82,6 @@ class EventRoutes:
             TABLE.post(f"{PHONE}/api/event", self._command),
             TABLE.get(f"{PHONE}/api/event/table", self._strip),
         ]
-
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "event/event.html")
 
     async def _state(self, request: web.Request) -> web.Response:
         from companion.event import pages
@@ -138,7 +136,7 @@ class EventRoutes:
     async def _join(self, request: web.Request) -> web.Response:
         from companion.event import membership
 
-        if (invitation := msgspec.json.decode(await request.read(), type=Joining).invitation) is None:
+        if (invitation := (await read_json(request, Joining)).invitation) is None:
             membership.leave(self._folder)
         else:
             membership.join(self._folder, invitation)
@@ -158,7 +156,7 @@ class EventRoutes:
         return download(body, f"pajaggle-event.{query.format}")
 
     async def _add_phone(self, request: web.Request) -> web.Response:
-        device = msgspec.json.decode(await request.read(), type=PhoneRequest).device
+        device = (await read_json(request, PhoneRequest)).device
         session = self._runner.open_session()
         earlier = set(session.phone_stations)
         if (table := session.add_phone(device)) not in earlier:

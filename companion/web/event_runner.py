@@ -38,7 +38,7 @@ class EventRunner:
         self.phones.keep_only(())
 
     def open_session(self) -> "EventSession":
-        """Afresh if a command has changed the membership meanwhile."""
+        """The event session. It is opened afresh if a command has changed the membership meanwhile."""
         from companion.event.membership import load_membership
         from companion.event.session import EventSession
 
@@ -81,7 +81,7 @@ class EventRunner:
 
     @asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
-        """For a deletion. A table may hold the name anywhere, so it starts afresh from records that have lost it."""
+        """Close the session while a player is deleted, so that it starts afresh from records without the name."""
         was_open = self.session is not None
         self._close_session()
         try:
@@ -97,7 +97,7 @@ class EventRunner:
         return taken
 
     def _take_up(self) -> None:
-        """An event that cannot be taken up does not keep the table from playing."""
+        """Go on with the event that was under way. If that fails, the table still plays."""
         self._polled = False
         service = self._companion.service
         markers = places.membership_path(self._folder), places.open_marker(self._folder, service.table.simulated)
@@ -128,7 +128,7 @@ class EventRunner:
         return False
 
     def _wake(self) -> None:
-        """The service's own ticks are too far apart for a shared start."""
+        """Let the service work at once, since its own ticks are too far apart for a shared start."""
         try:
             self._tick_now()
         finally:

@@ -14,13 +14,13 @@ from companion.filmed.storing import add_once, filmed_record, stored_already
 from companion.games.core.coach import Find
 from companion.program.running import Companion
 from companion.records.imports import boards_in_use
-from companion.web.editor_requests import read_body
 from companion.web.film_upload import FilmOffer, FilmProgress, FilmUpload, delete_leftovers
-from companion.web.replies import STATIC, json_response
+from companion.web.replies import json_response, page
+from companion.web.requests import read_body, read_json
 from companion.web.rights import OWNER
 from hardware.base.board import Board
 from hardware.base.errors import InputError
-from hardware.base.extras import extra_command, missing_libraries, require_extra
+from hardware.base.extras import command_if_missing, require_extra
 from hardware.drivers.video_limits import MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES, TOO_LARGE
 
 PART_BYTES = 2 * 2**20
@@ -45,7 +45,7 @@ class FilmDecision(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class FilmRoutes:
-    """Takes one film at a time, since a Pi has the memory for one."""
+    """Answers the film page. It takes one film at a time, since a Pi has the memory for one."""
 
     def __init__(self, companion: Companion, folder: Path) -> None:
         self._companion, self._folder = companion, folder
@@ -54,7 +54,7 @@ class FilmRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            OWNER.get("/film", self._page),
+            OWNER.get("/film", page("film/film.html")),
             OWNER.get("/api/film", self._terms),
             OWNER.post("/api/film", self._begin),
             OWNER.get("/api/film/{ticket}", self._progress),
@@ -68,17 +68,14 @@ class FilmRoutes:
         for film in list(self._films.values()):
             await film.give_up("the companion was stopped")
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "film/film.html")
-
     async def _terms(self, request: web.Request) -> web.Response:
-        install = extra_command("camera") if missing_libraries("camera") else None
+        install = command_if_missing("camera")
         name = (await self._board()).name
         return json_response(FilmTerms(install, name, MAX_VIDEO_BYTES, MAX_VIDEO_MINUTES, PART_BYTES))
 
     async def _begin(self, request: web.Request) -> web.Response:
         self._leave_simulator()
-        offer, board = msgspec.json.decode(await request.read(), type=FilmOffer), await self._board()
+        offer, board = await read_json(request, FilmOffer), await self._board()
         require_extra("camera", "reading a film")
         if offer.size > MAX_VIDEO_BYTES or (offer.length_ms or 0) > MAX_VIDEO_MINUTES * 60_000:
             raise InputError(TOO_LARGE)
@@ -96,21 +93,18 @@ class FilmRoutes:
 
     async def _part(self, request: web.Request) -> web.Response:
         film, at = self._film(request), msgspec.convert(request.query.get("at"), int, strict=False)
-        await film.take(at, await read_body(request, PART_BYTES + 1, "a part of the film is too large"))
+        await film.take(at, await read_body(request, "a part of the film", PART_BYTES + 1))
         return json_response(film.progress)
 
     async def _review(self, request: web.Request) -> web.Response:
-        footage, adjustments = self._footage(request), msgspec.json.decode(await request.read(), type=Adjustments)
+        footage, adjustments = self._footage(request), await read_json(request, Adjustments)
         return json_response(await asyncio.to_thread(lambda: FilmedRun(footage, adjustments).review()))
 
     async def _store(self, request: web.Request) -> web.Response:
         film, footage = self._film(request), self._footage(request)
         self._leave_simulator()
         writer = self._companion.service.writer
-        decision, filmed_at = (
-            msgspec.json.decode(await request.read(), type=FilmDecision),
-            film.offer.modified_ms / 1000,
-        )
+        decision, filmed_at = await read_json(request, FilmDecision), film.offer.modified_ms / 1000
         wanted = (film.game_id, footage, decision.adjustments, decision.player, filmed_at)
         record = await asyncio.wrap_future(writer.study(lambda store: filmed_record(store, *wanted)))
         game_id, new = await asyncio.wrap_future(writer.change(lambda store: add_once(store, record)))
@@ -123,7 +117,7 @@ class FilmRoutes:
         return json_response({})
 
     def _leave_simulator(self) -> None:
-        """A film is of a real run, and belongs in the real records."""
+        """Change to the real table, since a filmed run belongs in the real records."""
         self._companion.use_simulator(False)
 
     def _film(self, request: web.Request) -> FilmUpload:

@@ -41,7 +41,7 @@ class FilmProgress(Struct):
 
 
 def delete_leftovers(room: Path) -> None:
-    """Of a companion that crashed or lost its power."""
+    """Delete the films that a companion left behind when it crashed or lost its power."""
     for folder in room.glob(PREFIX + "*"):
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -73,7 +73,7 @@ class FilmUpload:
         return self.progress.stage in ("sending", "reading")
 
     async def take(self, at: int, part: bytes) -> None:
-        """A part may come twice, if its answer was lost."""
+        """Write one part of the film. It may come twice, if its answer was lost."""
         if self.progress.stage != "sending":
             return None
         if not 0 <= at <= self._received or at + len(part) > self.offer.size:

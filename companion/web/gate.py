@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 
 from companion.web.access import TABLE_SECONDS, PairedDevice, Pairing
 from companion.web.replies import STATIC
-from companion.web.rights import ANYONE, PAIRED, TABLE, Audience, Role, audience_of
+from companion.web.rights import ANYONE, OWN_COMPUTER, PAIRED, TABLE, Audience, Role, audience_of
 from hardware.base.errors import InputError
 
 COOKIE = "pajaggle"
@@ -30,6 +30,7 @@ HEADERS = {
 }
 REFUSALS = {
     None: "This device is not paired. Scan the QR code that `pajaggle pair` prints, or that an owner's page shows.",
+    Role.OWNER: "This can only be done on the computer that runs the companion.",
     Role.TABLE: "This phone can only play at its own table.",
     Role.SCREEN: "This screen can only watch.",
 }
@@ -131,6 +132,8 @@ async def add_headers(request: web.Request, response: web.StreamResponse) -> Non
 
 
 def _may_use(device: PairedDevice, audience: Audience, request: web.Request) -> bool:
+    if audience is OWN_COMPUTER:
+        return device is THIS_COMPUTER
     if audience is TABLE and device.role is Role.TABLE:
         return request.match_info["phone"] == str(device.table)
     return device.role in audience.roles

@@ -10,7 +10,7 @@ from companion.base.settings import Settings, load_settings
 from companion.program.running import Companion
 from companion.service.inputs.base import Input
 from companion.system.doctor import machine_checks, table_checks
-from companion.web.replies import STATIC, json_response
+from companion.web.replies import json_response, page
 from companion.web.rights import OWNER
 
 
@@ -30,13 +30,10 @@ class HardwareRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            OWNER.get("/test", self._page),
+            OWNER.get("/test", page("play/test.html")),
             OWNER.get("/api/checks", self._checks),
             OWNER.get("/api/sensors", self._sensors),
         ]
-
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "play/test.html")
 
     async def _checks(self, request: web.Request) -> web.Response:
         settings = Settings() if self._companion.simulated else load_settings(self._folder)

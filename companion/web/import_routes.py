@@ -16,14 +16,14 @@ from companion.games import game_named
 from companion.program.running import Companion
 from companion.records import imports
 from companion.records.games import Games
-from companion.records.importing.proposal import Choices, Proposal
+from companion.records.importing.proposal import Choices, Column, Proposal, Question
 from companion.records.importing.reading import compare, read_file
 from companion.records.typed import DateColumn, typed_player, typed_score
 from companion.web.replies import json_response
+from companion.web.requests import read_body, read_json
 from companion.web.rights import OWNER
 from hardware.base.board import Board, BoardKind
-from hardware.base.errors import InputError
-from hardware.base.files import MAX_TEXT_BYTES, file_errors
+from hardware.base.files import file_errors
 
 Answer = TypeVar("Answer")
 LISTED_NAMES = 200
@@ -44,8 +44,34 @@ class TakeBack(Struct, frozen=True, forbid_unknown_fields=True):
     batch: str
 
 
+class PreviewedRun(Struct):
+    """One run of a file, as it would be stored."""
+
+    player: str
+    game: str
+    score: int | None
+    played_at: datetime
+
+
+class FileReading(Struct):
+    """How a file is read, and what it would add."""
+
+    is_export: bool
+    sheets: list[tuple[str, bool]]  # each, and whether it is read
+    columns: list[Column]
+    taken: dict[str, str | None]  # the value in use of each choice that matters for this file
+    doubts: list[Question]
+    names: list[tuple[str, str]]  # new and changed ones, as written and as they will be stored
+    more_names: int
+    left_out: list[str]
+    rows_left_out: int
+    preview: list[PreviewedRun]
+    runs: int
+    known: int
+
+
 class ImportRoutes:
-    """The page sends its file with every request, so nothing is held between showing and storing."""
+    """Shows and stores imports. The page sends its file with every request, so nothing is held in between."""
 
     def __init__(self, companion: Companion, folder: Path, one_at_a_time: asyncio.Lock) -> None:
         self._companion, self._folder, self._one_at_a_time = companion, folder, one_at_a_time
@@ -60,7 +86,7 @@ class ImportRoutes:
         ]
 
     async def _type_in(self, request: web.Request) -> web.Response:
-        typed, boards = msgspec.json.decode(await request.read(), type=TypedRun), await self._boards()
+        typed, boards = await read_json(request, TypedRun), await self._boards()
         game, played_at = game_named(typed.game), DateColumn([]).date(typed.date) if typed.date else datetime.now()
         run = imports.IncomingRun(typed_player(typed.player), typed_score(typed.score, game, boards[game.board_kind]))
         result = imports.IncomingGame(uuid4().hex, game.name, played_at, [run])
@@ -68,12 +94,12 @@ class ImportRoutes:
         return json_response({"game_id": result.id})
 
     async def _propose(self, request: web.Request) -> web.Response:
-        content = await _file(request)
+        content = await read_body(request, "the file")
         async with self._one_at_a_time:
             return json_response(_view(await self._read(request, content)))
 
     async def _import(self, request: web.Request) -> web.Response:
-        content, boards, added = await _file(request), await self._boards(), 0
+        content, boards, added = await read_body(request, "the file"), await self._boards(), 0
         async with self._one_at_a_time:
             proposal = await self._read(request, content)
             with file_errors(Path(_title(request))):
@@ -84,10 +110,10 @@ class ImportRoutes:
         return json_response({"added": added, "outcome": imports.outcome(added, proposal.games)})
 
     async def _recent(self, request: web.Request) -> web.Response:
-        return json_response([batch._asdict() for batch in await self._ask(imports.recent_batches)])
+        return json_response(await self._ask(imports.recent_batches))
 
     async def _take_back(self, request: web.Request) -> web.Response:
-        batch = msgspec.json.decode(await request.read(), type=TakeBack).batch
+        batch = (await read_json(request, TakeBack)).batch
         async with self._one_at_a_time:
             return json_response({"removed": await self._change(partial(imports.take_back, batch=batch))})
 
@@ -113,34 +139,24 @@ def _title(request: web.Request) -> str:
     return request.query.get("name", "the file")[:200]
 
 
-async def _file(request: web.Request) -> bytes:
-    try:
-        return await request.clone(client_max_size=MAX_TEXT_BYTES).read()
-    except web.HTTPRequestEntityTooLarge as error:
-        raise InputError(f"the file is larger than {MAX_TEXT_BYTES // 2**20} MiB") from error
-
-
-def _view(proposal: Proposal) -> dict[str, object]:
+def _view(proposal: Proposal) -> FileReading:
     new = set(proposal.new_names)
     names = [
         (written, player.name if player else "")
         for written, player in proposal.players.items()
         if not player or player.name != written or player.name in new
     ]
-    return {
-        "is_export": proposal.is_export,
-        "sheets": list(proposal.sheets.items()),
-        "columns": [column._asdict() for column in proposal.columns.values()],
-        "taken": proposal.taken,
-        "doubts": [doubt._asdict() for doubt in proposal.doubts],
-        "names": names[:LISTED_NAMES],
-        "more_names": len(names[LISTED_NAMES:]),
-        "left_out": proposal.left_out,
-        "rows_left_out": proposal.counts["left out"],
-        "preview": [
-            {"player": run.player.name, "game": game.game, "score": run.score, "played_at": game.played_at}
-            for game, run in proposal.preview()
-        ],
-        "runs": proposal.runs,
-        "known": proposal.known,
-    }
+    return FileReading(
+        is_export=proposal.is_export,
+        sheets=list(proposal.sheets.items()),
+        columns=list(proposal.columns.values()),
+        taken=proposal.taken,
+        doubts=proposal.doubts,
+        names=names[:LISTED_NAMES],
+        more_names=len(names[LISTED_NAMES:]),
+        left_out=proposal.left_out,
+        rows_left_out=proposal.counts["left out"],
+        preview=[PreviewedRun(run.player.name, it.game, run.score, it.played_at) for it, run in proposal.preview()],
+        runs=proposal.runs,
+        known=proposal.known,
+    )

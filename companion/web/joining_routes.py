@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
 
-import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
@@ -16,8 +15,8 @@ from companion.web.event_routes import PhoneAddress
 from companion.web.event_runner import EventRunner
 from companion.web.gate import GATE, give_token, token_of
 from companion.web.guesses import Guesses
-from companion.web.links import own_port, qr_code
-from companion.web.replies import STATIC, json_response
+from companion.web.replies import json_response, own_port, page, qr_code
+from companion.web.requests import read_json, read_query
 from companion.web.rights import ANYONE, OWNER, Role
 
 LIFE_MS = 600_000  # after the host's page last showed the code
@@ -57,23 +56,20 @@ class JoiningRoutes:
     def routes(self) -> list[web.RouteDef]:
         return [
             OWNER.get("/api/event/phone.svg", self._code),
-            ANYONE.get("/join", self._page),
+            ANYONE.get("/join", page("unpaired/join.html")),
             ANYONE.post("/join", self._join),
         ]
 
     async def _code(self, request: web.Request) -> web.Response:
-        table = msgspec.convert(dict(request.query), TableCodeQuery, strict=False).table
+        table = read_query(request, TableCodeQuery).table
         self._drop_ended()
         if (code := next((it for it in self._codes if it.table == table), None)) is None:
             self._codes.append(code := TableCode(table, self._pairing.key()))
         code.expires_ms = self._now_ms() + LIFE_MS
         return qr_code(f"http://{home_address()}:{own_port(request)}/join#{code.key}")
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "unpaired/join.html")
-
     async def _join(self, request: web.Request) -> web.Response:
-        key = msgspec.json.decode(await request.read(), type=JoinRequest).key
+        key = (await read_json(request, JoinRequest)).key
         self._drop_ended()
         code = next((it for it in self._codes if same(key, it.key)), None)
         if not self._guesses.check(request, key, code is not None) or code is None:
@@ -98,7 +94,7 @@ class JoiningRoutes:
         self._codes = [code for code in self._codes if self._is_good(code)]
 
     def _is_good(self, code: TableCode) -> bool:
-        """A code ends with the rights of any phone that used it, or that phone could let itself back in."""
+        """Whether a code still works. It ends with the rights of any phone that used it, which could else return."""
         return (
             self._now_ms() < code.expires_ms
             and code.pairing_key == self._pairing.key()

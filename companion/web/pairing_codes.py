@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
@@ -18,6 +17,7 @@ from companion.web.device_routes import ChosenRole, DeviceName, clean_name, kind
 from companion.web.gate import give_token
 from companion.web.guesses import Guesses
 from companion.web.replies import json_response
+from companion.web.requests import read_json
 from companion.web.rights import ANYONE, OWNER, Role
 from hardware.base.errors import InputError
 
@@ -74,7 +74,7 @@ class PairingCodes:
         return [ANYONE.post("/pair/code", self._ask), OWNER.post("/api/pairing/confirm", self._confirm)]
 
     async def _ask(self, request: web.Request) -> web.Response:
-        secret = msgspec.json.decode(await request.read(), type=CodeRequest).secret
+        secret = (await read_json(request, CodeRequest)).secret
         self._drop_expired()
         if not self._wrong_secrets.check(request, secret or new_secret(), secret in self._waiting):
             secret = self._add(request.remote, kind_of(request))
@@ -85,7 +85,7 @@ class PairingCodes:
         return response
 
     async def _confirm(self, request: web.Request) -> web.Response:
-        typed = msgspec.json.decode(await request.read(), type=CodeConfirmation)
+        typed = await read_json(request, CodeConfirmation)
         code = "".join(str(int(character)) for character in typed.code if character.isdecimal())
         self._drop_expired()
         device = next((it for it in self._waiting.values() if it.code == code and not (it.role or it.link)), None)
@@ -100,7 +100,7 @@ class PairingCodes:
         return json_response({})
 
     def _add(self, address: str | None, kind: str) -> str:
-        """One device that asks again and again pushes out only its own codes."""
+        """Make a code, and return its secret. A device that keeps asking pushes out only its own codes."""
         own = [secret for secret, it in self._waiting.items() if it.address == address]
         if len(own) >= MAX_PER_ADDRESS:
             del self._waiting[own[0]]

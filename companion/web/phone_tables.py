@@ -28,7 +28,7 @@ class PhoneTables:
         self._goodbyes: set[asyncio.Task[None]] = set()
 
     def service(self, table: int) -> Service:
-        """An idle one is started afresh if the host has changed to another board."""
+        """A phone's service. An idle one is started afresh if the host has changed to another board."""
         board = self._host.board_in_use()
         if served := self.served.get(table):
             present, writer = served.companion.service.table, served.companion.service.writer

@@ -2,12 +2,11 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
@@ -22,8 +21,10 @@ from companion.records.roster import name_key
 from companion.records.runs import UNMAPPED_SOURCES, is_solo, source_of, split_labels
 from companion.records.store import Store
 from companion.web.event_runner import EventRunner
-from companion.web.replies import STATIC, download, json_response
+from companion.web.replies import download, json_response, page
+from companion.web.requests import read_json, read_query
 from companion.web.rights import OWNER, SCREEN
+from hardware.base.board import Board
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors
 
@@ -46,6 +47,38 @@ class Query(Struct, frozen=True):
     format: ExportFormat = "csv"
 
 
+class GameScoring(Struct):
+    """A game, as the records show it."""
+
+    title: str
+    unit: str
+    solo: bool
+
+
+class Catalogue(Struct):
+    """The leaderboards that there are, and every game by its name."""
+
+    kinds: list[statistics.Leaderboard]
+    games: dict[str, GameScoring]
+    simulated: bool
+
+
+class ProfileAnswer(Struct):
+    """A player's profile, with what is needed to draw it."""
+
+    name: str
+    profile: statistics.Profile
+    board: Board | None
+    split_names: Sequence[str]
+    sees_pieces: bool
+
+
+class Handicaps(Struct):
+    """The handicap that is suggested for each player, by name."""
+
+    handicaps: dict[str, int | None]
+
+
 class RecordRoutes:
     """Answers the Records page."""
 
@@ -55,7 +88,7 @@ class RecordRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            SCREEN.get("/records", self._page),
+            SCREEN.get("/records", page("records/records.html")),
             SCREEN.get("/api/records/kinds", self._kinds),
             SCREEN.get("/api/records/leaderboard", self._leaderboard),
             OWNER.get("/api/records/profile", self._profile),
@@ -71,45 +104,33 @@ class RecordRoutes:
     async def _ask(self, question: Callable[[Games], Answer]) -> Answer:
         return await asyncio.wrap_future(self._companion.service.writer.study(question))
 
-    async def _page(self, request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "records/records.html")
-
     async def _kinds(self, request: web.Request) -> web.Response:
-        games = {
-            name: {"title": game.title, "unit": game.score_unit, "solo": is_solo(name)}
-            for name, game in all_games().items()
-        }
+        games = {name: GameScoring(it.title, it.score_unit, is_solo(name)) for name, it in all_games().items()}
         simulated = self._companion.service.table.source == "simulated"
-        return json_response(
-            {"kinds": await self._ask(statistics.leaderboards), "games": games, "simulated": simulated}
-        )
+        return json_response(Catalogue(await self._ask(statistics.leaderboards), games, simulated))
 
     async def _leaderboard(self, request: web.Request) -> web.Response:
-        query = _query(request)
+        query = read_query(request, Query)
         return json_response(await self._ask(lambda store: statistics.leaderboard(store, query.board, query.since)))
 
     async def _profile(self, request: web.Request) -> web.Response:
-        query = _query(request)
+        query = read_query(request, Query)
 
-        def gather(store: Games) -> dict[str, object]:
+        def gather(store: Games) -> ProfileAnswer:
             kind, profile = statistics.kind_with(store, query.kind), statistics.profile(store, query.player, query.kind)
             board = store.board_with(kind.layout)
-            return {
-                "name": store.roster[query.player].name or "A deleted player",
-                "profile": profile,
-                "board": board,
-                "split_names": split_labels(board, len(profile.best.splits) if profile.best else 0),
-                "sees_pieces": source_of(kind.category) not in UNMAPPED_SOURCES,
-            }
+            name = store.roster[query.player].name or "A deleted player"
+            splits = split_labels(board, len(profile.best.splits) if profile.best else 0)
+            return ProfileAnswer(name, profile, board, splits, source_of(kind.category) not in UNMAPPED_SOURCES)
 
         return json_response(await self._ask(gather))
 
     async def _players(self, request: web.Request) -> web.Response:
-        query = _query(request)
+        query = read_query(request, Query)
         return json_response(await self._ask(lambda store: store.roster.listed(LISTED_PLAYERS, query.name)))
 
     async def _change_player(self, request: web.Request) -> web.Response:
-        change = msgspec.json.decode(await request.read(), type=PlayerChange)
+        change = await read_json(request, PlayerChange)
         before, table = await self._ask(lambda store: store.roster[change.player]), self._companion.service.table
         name = before.name if not before.event else None  # a guest's name is on no table
         playing = map(name_key, [*table.game.players, table.choices.current.ghost or ""])
@@ -122,11 +143,11 @@ class RecordRoutes:
         return json_response({})
 
     async def _runs(self, request: web.Request) -> web.Response:
-        wanted = msgspec.convert(dict(request.query), run_lists.Selection, strict=False)
+        wanted = read_query(request, run_lists.Selection)
         return json_response(await self._ask(lambda store: run_lists.list_runs(store, wanted)))
 
     async def _mend(self, request: web.Request) -> web.Response:
-        await self._change(msgspec.json.decode(await request.read(), type=RunChange))
+        await self._change(await read_json(request, RunChange))
         return json_response({})
 
     async def _change(self, work: Callable[[Games], None], back_up_now: bool = False) -> None:
@@ -136,11 +157,11 @@ class RecordRoutes:
     async def _handicaps(self, request: web.Request) -> web.Response:
         names, board = request.query.getall("player", [])[:8], self._companion.service.table.board
         return json_response(
-            {"handicaps": await self._ask(lambda store: statistics.suggested_handicaps(store, names, board))}
+            Handicaps(await self._ask(lambda store: statistics.suggested_handicaps(store, names, board)))
         )
 
     async def _export(self, request: web.Request) -> web.Response:
-        query = _query(request)
+        query = read_query(request, Query)
         wanted = (query.format, Wanted(query.name or None, query.category or None, query.guests))
         path = await asyncio.wrap_future(self._companion.service.writer.ask(_path_if_large))
         if path is None:
@@ -168,7 +189,3 @@ class RecordRoutes:
 def _path_if_large(store: Store) -> Path | None:
     (games,) = store.db.execute("SELECT ifnull(max(number), 0) FROM games").fetchone()
     return store.path if games > EXPORTED_IN_A_THREAD and not store.trouble else None
-
-
-def _query(request: web.Request) -> Query:
-    return msgspec.convert(dict(request.query), Query, strict=False)

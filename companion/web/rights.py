@@ -3,14 +3,12 @@
 Write `OWNER.get(path, handler)` in place of `web.get(path, handler)`. The site does not start with an undeclared route.
 """
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from weakref import WeakKeyDictionary
 
 from aiohttp import web
-
-Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+from aiohttp.typedefs import Handler
 
 
 class Role(StrEnum):
@@ -34,7 +32,7 @@ class Audience:
         return web.post(path, self._declare(handler))
 
     def _declare(self, handler: Handler) -> Handler:
-        """Each route gets a function of its own, since two routes can share a handler and differ in their audience."""
+        """Note the audience, on a wrapper, since two routes can share a handler and differ in their audience."""
 
         async def declared(request: web.Request) -> web.StreamResponse:
             return await handler(request)
@@ -44,6 +42,7 @@ class Audience:
 
 
 OWNER = Audience((Role.OWNER,))
+OWN_COMPUTER = Audience((Role.OWNER,))  # only the browser on this computer, and no paired device
 SCREEN = Audience((Role.OWNER, Role.SCREEN))  # only for routes that change nothing, and that a television may show
 TABLE = Audience((Role.OWNER, Role.TABLE))  # a phone gets only the table that the address names
 PAIRED = Audience(tuple(Role))

@@ -53,7 +53,7 @@ class ServedTable:
         return json_response(asdict(state.state(service)) | asdict(state.frame(service, self.companion.simulator)))
 
     async def obey(self, request: web.Request, finish_late: Callable[[str, int], bool]) -> bool:
-        """False if the command was stale. At an event, a stop still counts for a run that has left the table."""
+        """Run a command, or return False if it was stale. At an event, a late stop still counts for its run."""
         command, service = DECODER.decode(await request.read()), self.companion.service
         if role_of(request) is not Role.OWNER and not _is_for_playing(command):
             raise web.HTTPForbidden(text=REFUSALS[Role.TABLE])
@@ -69,7 +69,7 @@ class ServedTable:
 
 
 def _is_for_playing(command: TableCommand) -> bool:
-    """Whether the event's game needs it on a stopwatch."""
+    """Whether a command is one that an event's game needs on a stopwatch."""
     if isinstance(command, Act):
         return command.action in ("pause", "resume", "give-up", "stop")
     return isinstance(command, StartGame | Finish | RunOn | Reply | Undo | HideTime | Date)

@@ -14,8 +14,7 @@ from companion.web.access import Pairing, same
 from companion.web.addresses import home_address
 from companion.web.event_runner import EventRunner
 from companion.web.guesses import Guesses
-from companion.web.links import own_port, qr_code
-from companion.web.replies import STATIC, json_response
+from companion.web.replies import STATIC, json_response, own_port, qr_code
 from companion.web.rights import ANYONE, OWNER, SCREEN
 from hardware.base.errors import InputError
 from hardware.base.files import file_errors
@@ -51,7 +50,7 @@ class SpectatorRoutes:
         raise web.HTTPSeeOther(self.path())
 
     async def _link(self, request: web.Request) -> web.Response:
-        """A POST makes a new one."""
+        """Answer with the spectators' link. A POST makes a new one first."""
         self._spectators_key(renew=request.method == "POST")
         origin = self._origin(request)
         return json_response(SpectatorsLink(self.path(), origin + self.path(), f"{origin}/tv"))

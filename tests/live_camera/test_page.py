@@ -18,13 +18,18 @@ CANVAS_COLOURS = """(canvas) => new Set(new Uint32Array(
     canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
 
 
-async def test_without_the_extra_the_page_gives_the_command_and_goes_on_once_it_is_there(come_home, monkeypatch):
+async def test_without_the_extra_a_phone_is_sent_to_the_computer_and_goes_on_once_it_is_there(come_home, monkeypatch):
     owner = await come_home()
     with monkeypatch.context() as patch:
         patch.setitem(extras.LIBRARIES, "camera", ("no_such_library",))
+        await owner.page.route(
+            "**/api/extras/*", lambda route: route.fulfill(status=403)
+        )  # as the gate answers a phone
         await owner.button("Watch it with a camera").click()
-        await expect(owner.page.locator("#cameras code")).to_have_text(extras.extra_command("camera"))
-    await owner.button("Look again").click()
+        await expect(owner.page.locator("#cameras code")).to_have_text(
+            [str(owner.home.url / "camera"), extras.extra_command("camera")]
+        )
+    await owner.button("It is installed now").click()
     await owner.button("Kitchen").click()
     await owner.waits_for("#verdict", "The camera sees")
     await owner.waits_for(".camera-light")

@@ -9,21 +9,28 @@ from companion.event import pages
 from companion.event.commands import EVENT_COMMANDS
 from companion.filmed.run import Adjustments
 from companion.games.triazzle.view import Tiles
+from companion.records.imports import Batch
 from companion.records.roster import KnownPlayer
 from companion.records.run_lists import RunList
-from companion.records.statistics import Leader, Leaderboard, Profile
+from companion.records.statistics import Leader
 from companion.service.commands import COMMANDS
 from companion.system.doctor import Check
+from companion.web import editor_messages as editor
 from companion.web import state
 from companion.web.camera_messages import BoardInPicture, CameraList, MappedBoard
 from companion.web.device_routes import ListedDevice
+from companion.web.editor_photo import PhotoReading, SolvedReading
 from companion.web.event_routes import PhoneAddress
+from companion.web.extra_routes import Installation
 from companion.web.film_routes import FilmTerms
 from companion.web.film_upload import FilmProgress
 from companion.web.hardware_routes import Readings
+from companion.web.import_routes import FileReading
 from companion.web.pairing_codes import CodeAnswer
+from companion.web.record_routes import Catalogue, Handicaps, ProfileAnswer
 from companion.web.replies import STATIC
 from companion.web.spectator_routes import SpectatorsLink
+from hardware.base.board import Board, Point
 from hardware.base.triazzle.file import TriazzleFile
 from tests.programs import node_package, program
 
@@ -33,14 +40,28 @@ TRIAZZLES_OWN = {Struct: Tiles, object: TriazzleFile | None}  # what each family
 SENT += [pages.EventPage, pages.EventStrip, pages.SpectatorPage, pages.DrawCandidate]
 SENT += [CameraList, BoardInPicture, MappedBoard]
 SENT += [PhoneAddress, SpectatorsLink, CodeAnswer, ListedDevice]
-SENT += [Leaderboard, Leader, Profile, KnownPlayer, RunList]
-SENT += [FilmTerms, FilmProgress, Adjustments]
+SENT += [Catalogue, Leader, ProfileAnswer, KnownPlayer, RunList, FileReading, Handicaps]
+SENT += [FilmTerms, FilmProgress, Adjustments, Installation, editor.Recipe]
+EDITOR_ANSWERS = {  # of each route under /api/editor/
+    "start": editor.EditorTerms,
+    "boards": editor.BoardList,
+    "photo": PhotoReading,
+    "solved": SolvedReading,
+    "open": Board,
+    "download": Board,
+    "arrange": editor.Arrangement,
+    "outline": list[Point],
+    "print": list[str],
+    "rename": editor.Saved,
+    **dict.fromkeys(["use", "delete", "bring-back"], dict[str, None]),
+}
 PLAIN = {
     inspect.NoneType: "null",
     inspect.BoolType: "boolean",
     inspect.IntType: "number",
     inspect.FloatType: "number",
     inspect.StrType: "string",
+    inspect.BytesType: "string",
     inspect.DateTimeType: "string",
     inspect.AnyType: "unknown",
     inspect.RawType: "unknown",
@@ -97,10 +118,13 @@ def message_types():
         "".join(f"{kind.tag}: {{{found.fields(kind, True)}}};" for kind in inspect.multi_type_info(kinds))
         for kinds in (COMMANDS, EVENT_COMMANDS)
     )
+    answers = "".join(f'"{route}": {found.spell(inspect.type_info(it))};' for route, it in EDITOR_ANSWERS.items())
+    answers += f"save: {' | '.join(found.spell(inspect.type_info(it)) for it in (editor.Saved, editor.Clash))}"
+    batch = found.spell(inspect.type_info(Batch))
     interfaces = "\n".join(f"interface {name} {{{body}}}" for name, body in sorted(found.bodies.items()))
     source = "// Made from the server's own classes by tests/page/message_types.py.\n"
-    source += f"declare namespace Server {{{interfaces}\ninterface Commands {{{commands}}}"
-    source += f"\ninterface EventCommands {{{event_commands}}}}}"
+    source += f"declare namespace Server {{{interfaces}\ntype Batch = {batch};\ninterface Commands {{{commands}}}"
+    source += f"\ninterface EventCommands {{{event_commands}}}\ninterface EditorAnswers {{{answers}}}}}"
     command = [program("node"), node_package("@biomejs/biome") / "bin/biome", "format", f"--stdin-file-path={PATH}"]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
 

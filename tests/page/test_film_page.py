@@ -57,4 +57,4 @@ async def test_the_page_names_a_file_that_is_no_film_and_a_missing_extra(visit, 
     await expect(visitor.page.locator("#film .problem")).to_contain_text("notes.mov: ", timeout=60_000)
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     await visitor.page.reload()
-    await visitor.sees("#film code", "pajaggle-companion[camera]")
+    await expect(visitor.button("Install it")).to_be_visible()

@@ -25,6 +25,7 @@ ANYONE = PAIRED | {"spectator", "unpaired", "shut out"}
 # Who gets through to each route. A new route must be added here.
 DECISIONS = [
     (ANYONE, "GET /pair, POST /pair/code, GET /join, POST /join, GET /watch/{key}/{name}, GET /static/{public}"),
+    ({"this computer"}, "GET /api/extras/{extra}, POST /api/extras/{extra}"),
     (PAIRED, "GET /static/{name}, GET /api/role"),
     (SCREENS, "GET /, GET /api/live, GET /api/state, GET /api/event/table, GET /tv, GET /api/camera/on"),
     (SCREENS, "GET /records, GET /api/records/kinds, GET /api/records/leaderboard"),
@@ -54,7 +55,7 @@ DECISIONS = [
     (OWNERS, "POST /api/records/proposal, GET /api/records/imports, POST /api/records/take-back"),
     (OWNERS, "GET /api/event/link, POST /api/event/link"),
 ]
-EXAMPLES = {"phone": "101", "public": "shared/dom.js", "name": "play/main.js"}
+EXAMPLES = {"phone": "101", "extra": "camera", "public": "shared/dom.js", "name": "play/main.js"}
 AS_A_PAGE = {"headers": {"Accept": "text/html"}}
 
 

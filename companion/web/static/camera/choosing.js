@@ -1,6 +1,7 @@
 // The list of cameras, and switching one on or off.
 import { live, whileChangingBoards } from "../shared/connection.js";
 import { $, button, closeDialog, h, openDialog, show } from "../shared/dom.js";
+import { offerExtra } from "../shared/extras.js";
 import { request } from "../shared/server.js";
 
 /** @type {Record<string, string>} */
@@ -18,11 +19,7 @@ export async function listCameras() {
   show(
     $("cameras"),
     list.install
-      ? [
-          h("b", {}, "A camera needs one more download."),
-          h("p", {}, "On the computer that runs the companion, paste this into a new terminal. Then press Look again."),
-          h("code", {}, list.install),
-        ]
+      ? h("div", { class: "card" }, offerExtra("camera", "A camera", list.install, listCameras))
       : list.cameras.every(({ id }) => id in ABOUT) &&
           h("p", { class: "card" }, "No camera is plugged into the computer that runs the companion."),
     list.cameras.map(({ id, name }) =>
@@ -35,7 +32,7 @@ export async function listCameras() {
         `${list.chosen} comes on again when you go back to your Pajaggle board.`,
         button("Keep it off", () => chooseCamera(null).then(listCameras), { class: "small" }),
       ),
-    h("div", {}, again),
+    !list.install && h("div", {}, again),
   );
 }
 

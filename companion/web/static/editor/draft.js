@@ -2,7 +2,7 @@
 import { distance, farLinks, replaceLinks } from "./links.js";
 import { change, editor } from "./state.js";
 
-/** @import { BoardFile, Draft, Link, Part, Point, Proposal, Socket, Work } from "./types" */
+/** @import { Draft, Link, Part, Point, Socket, Work } from "./types" */
 
 /** @param {number} value */
 export const round = (value) => Math.round(value * 100) / 100;
@@ -21,10 +21,10 @@ export const scaled = (outline, factors) =>
 /** @param {string} socket @param {string} role */
 const usualId = (socket, role) => socket + ({ ring: "r", insert: "i" }[role] ?? "");
 
-/** @param {BoardFile} board @returns {Draft} */
+/** @param {Server.Board} board @returns {Draft} */
 export function draftOf(board) {
   const keys = new Map(board.sockets.map((socket, index) => [socket.id, index]));
-  /** @param {BoardFile["pieces"][number]} piece */
+  /** @param {Server.Board["pieces"][number]} piece */
   const part = ({ family, outline = [], label }) => ({ family, outline, label });
   const sockets = board.sockets.map(({ id, at, sides }, key) => {
     const pieces = board.pieces.filter((piece) => piece.socket === id);
@@ -142,7 +142,7 @@ export function setKind(key, kind) {
   });
 }
 
-/** Take the service's proposals. @param {Draft} draft @param {Partial<Proposal>} proposal */
+/** Take the service's proposals. @param {Draft} draft @param {Partial<Server.Arrangement>} proposal */
 export function arrange(draft, { ids, links, sides }) {
   for (const [index, socket] of draft.sockets.entries())
     Object.assign(socket, ids && { id: ids[index] }, sides && { sides: sides[index] });

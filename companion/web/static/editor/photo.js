@@ -1,5 +1,5 @@
 // Sending a photo to be read, and placing the board's corners on it by hand.
-import { h, svg } from "../shared/dom.js";
+import { svg } from "../shared/dom.js";
 import { draftOf, emptyDraft, finished } from "./draft.js";
 import { fileField } from "./fields.js";
 import { advise, ask } from "./service.js";
@@ -15,22 +15,8 @@ const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charC
 export const picture = () => editor.draft.photo && editor.photos[editor.draft.photo.index];
 export const cornersOf = () => editor.draft.photo?.corners ?? [];
 
-/** A field for a photo, or how to install what reads photos. @param {string} label @param {(file: File) => unknown} onfile */
-export function photoField(label, onfile) {
-  const command = editor.start.install_photos;
-  if (!command) return fileField(label, "image/*,.heic,.heif", onfile);
-  return h(
-    "div",
-    { class: "stack" },
-    h(
-      "p",
-      {},
-      "Reading photos needs one more download. On the computer that runs the companion, paste this into a new terminal, and then reload this page:",
-    ),
-    h("code", {}, command),
-    h("p", { class: "soft" }, "A grid needs no download."),
-  );
-}
+/** @param {string} label @param {(file: File) => unknown} onfile */
+export const photoField = (label, onfile) => fileField(label, "image/*,.heic,.heif", onfile);
 
 /**
  * Begins a new draft, unless the photo goes `into` the open one: to be read for its sockets, or only behind them.

@@ -2,8 +2,6 @@
 import { $, sentence } from "../shared/dom.js";
 import { call } from "../shared/server.js";
 
-/** @import { Answers } from "./types" */
-
 /** @param {string | null} text */
 export function advise(text) {
   $("advice").hidden = !text;
@@ -13,7 +11,7 @@ export function advise(text) {
 
 /**
  * The answer, or null after saying what went wrong. A file is sent as it is.
- * @template {keyof Answers} Route @param {Route} route @param {unknown} [body] @returns {Promise<Answers[Route] | null>}
+ * @template {keyof Server.EditorAnswers} Route @param {Route} route @param {unknown} [body] @returns {Promise<Server.EditorAnswers[Route] | null>}
  */
 export async function ask(route, body, query = "") {
   const slow = body instanceof Blob;

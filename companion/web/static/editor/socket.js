@@ -6,7 +6,7 @@ import { ask } from "./service.js";
 import { change, editor } from "./state.js";
 
 /** @import { Attributes } from "../shared/dom.js" */
-/** @import { Part, Point, Recipe } from "./types" */
+/** @import { Part, Point } from "./types" */
 
 const SIDES = ["north", "east", "south", "west"];
 const KINDS = { single: "Single", doubler: "Doubler", center: "Centerpiece" };
@@ -99,7 +99,7 @@ function partPanel(which, title) {
       () => Object.assign(part(), { outline: turned(part().outline, degrees), turn: (part().turn ?? 0) + degrees }),
       `turn ${editor.chosen} ${which}`,
     );
-  /** @param {Partial<Recipe>} fields */
+  /** @param {Partial<Server.Recipe>} fields */
   const remake = (fields) => makeOutline(part(), { ...made, ...fields });
   const shapes = {
     "": outline.length ? "as it is" : "none",
@@ -180,7 +180,7 @@ function resize(part, radius) {
   });
 }
 
-/** @param {Part} part @param {Recipe} recipe */
+/** @param {Part} part @param {Server.Recipe} recipe */
 async function makeOutline(part, recipe) {
   if (recipe.inner_mm >= recipe.outer_mm)
     recipe.inner_mm = round(part.recipe ? recipe.outer_mm : 0.75 * recipe.outer_mm);

@@ -1,5 +1,6 @@
 // The first screen: drafts, saved boards, and the ways to begin a new one.
 import { $, button, h, plural } from "../shared/dom.js";
+import { offerExtra } from "../shared/extras.js";
 import { arrange, contentOf, draftOf, emptyDraft, isUnsaved, round } from "./draft.js";
 import { choose, fileField, numberField, row, tick } from "./fields.js";
 import { photoField, readPhoto } from "./photo.js";
@@ -9,7 +10,7 @@ import { begin, editor, newWork, open, remember, remembered } from "./state.js";
 import { discard, keptPhotos, keptWork } from "./storage.js";
 
 /** @import { Child } from "../shared/dom.js" */
-/** @import { Point, SavedBoard, Work } from "./types" */
+/** @import { Point, Work } from "./types" */
 
 /** @param {string} title @param {Child[]} children */
 const card = (title, ...children) =>
@@ -76,7 +77,7 @@ function draftEntry(work) {
   );
 }
 
-/** @param {SavedBoard} saved @param {Work[]} kept */
+/** @param {Server.SavedBoard} saved @param {Work[]} kept */
 function boardEntry(saved, kept) {
   const { file, board, in_use } = saved;
   const detail = [plural(board.pieces.length, "piece"), !file && "built in", in_use && "in use"]
@@ -93,11 +94,11 @@ function boardEntry(saved, kept) {
   );
 }
 
-/** @param {SavedBoard} saved @param {Work[]} kept */
+/** @param {Server.SavedBoard} saved @param {Work[]} kept */
 const workOn = ({ file, version }, kept) =>
   kept.filter((work) => file && work.file === file && work.version === version);
 
-/** A board that was saved in this browser opens with its photo and its history. @param {SavedBoard} saved @param {Work[]} kept */
+/** A board that was saved in this browser opens with its photo and its history. @param {Server.SavedBoard} saved @param {Work[]} kept */
 function edit(saved, kept) {
   const [work] = workOn(saved, kept);
   if (work) return resume(work);
@@ -105,7 +106,7 @@ function edit(saved, kept) {
   return open(newWork(draft, { file: saved.file, version: saved.version, savedContent: contentOf(draft) }));
 }
 
-/** @param {SavedBoard} saved @param {Work[]} kept */
+/** @param {Server.SavedBoard} saved @param {Work[]} kept */
 async function rename(saved, kept) {
   const input = h("input", { type: "text", maxlength: 80, value: saved.board.name, autofocus: true });
   if (!(await choose("Rename the board", h("label", { class: "field" }, "New name", input), { yes: "Rename it" })))
@@ -126,7 +127,7 @@ async function rename(saved, kept) {
   await showStart();
 }
 
-/** @param {SavedBoard} saved */
+/** @param {Server.SavedBoard} saved */
 async function remove({ file, board, chosen }) {
   const text = `${chosen ? "It is in use, so the table changes to the built-in board. " : ""}Its records stay, and you can bring it back.`;
   if ((await choose(`Delete ${board.name}?`, text, { yes: "Delete it" })) && (await ask("delete", { file })))
@@ -148,6 +149,22 @@ function newBoardCards() {
       },
       { min: 1, max: 30, step: 1 },
     );
+  const photoChoice = h("div", { class: "stack" }); // filled by itself, so that a size that was typed stays
+  const askAfresh = async () => {
+    editor.start = (await ask("start")) ?? editor.start;
+    offerPhoto();
+  };
+  function offerPhoto() {
+    const command = editor.start.install_photos;
+    if (command) return photoChoice.replaceChildren(offerExtra("build", "Reading a photo", command, askAfresh));
+    photoChoice.replaceChildren(
+      photoField("Photo or scan", (file) => valid() && readPhoto(file, sizeFromScan ? null : [...size])),
+      tick("Take the size from the scan", sizeFromScan, (on) => {
+        sizeFromScan = on;
+      }),
+    );
+  }
+  offerPhoto();
   return [
     card(
       "Add your own board",
@@ -176,11 +193,7 @@ function newBoardCards() {
         { class: "soft" },
         "Lay the empty board on a plain surface of another colour. Photograph it from straight above, in soft light and without flash, with a margin all round.",
       ),
-      photoField("Photo or scan", (file) => valid() && readPhoto(file, sizeFromScan ? null : [...size])),
-      !editor.start.install_photos &&
-        tick("Take the size from the scan", sizeFromScan, (on) => {
-          sizeFromScan = on;
-        }),
+      photoChoice,
     ),
     card(
       "From a grid",

@@ -2,7 +2,7 @@
 import { advise } from "./service.js";
 import { keep, newId } from "./storage.js";
 
-/** @import { Answers, Draft, Photo, Work } from "./types" */
+/** @import { Draft, Photo, Work } from "./types" */
 
 const MOST_UNDOS = 200;
 /** @type {unknown} */
@@ -43,8 +43,8 @@ export const editor = {
   tool: "move",
   zoom: 1,
   /** Filled in before anything is drawn. */
-  start: /** @type {Answers["start"]} */ ({}),
-  /** @type {Answers["boards"]} */
+  start: /** @type {Server.EditorAnswers["start"]} */ ({}),
+  /** @type {Server.EditorAnswers["boards"]} */
   boards: { saved: [], deleted: [] },
   redraw: () => {},
   get draft() {

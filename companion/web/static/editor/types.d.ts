@@ -1,33 +1,13 @@
-// What the editor and the companion send each other, and what the editor keeps in the browser.
+// What the editor keeps in the browser.
 
 export type Point = number[];
-
-export interface BoardFile {
-  format: number;
-  name: string;
-  size_mm: Point;
-  sockets: { id: string; at: Point; sides: string[] }[];
-  pieces: { id: string; socket: string; role: string; family: string; outline?: Point[]; label?: string }[];
-  links: string[][];
-  barriers: string[][];
-  piece_thickness_mm: number;
-  gap_mm: number;
-  layouts?: string[][];
-}
-
-export interface Recipe {
-  shape: string;
-  tips: number;
-  outer_mm: number;
-  inner_mm: number;
-}
 
 /** A piece. Its outline is shared with the undo history, so it is replaced and never changed. */
 export interface Part {
   family: string;
   outline: Point[];
-  label?: string;
-  recipe?: Recipe;
+  label?: string | null;
+  recipe?: Server.Recipe;
   turn?: number;
 }
 
@@ -88,60 +68,4 @@ export interface Work {
   version: string | null;
   /** What `finished` gave when the draft was last opened or saved. */
   savedContent: string | null;
-}
-
-export interface SavedBoard {
-  file: string | null;
-  board: BoardFile;
-  version: string;
-  /** The settings name it. */
-  chosen: boolean;
-  /** The table has this very version, too. */
-  in_use: boolean;
-}
-
-export interface Proposal {
-  ids: string[];
-  links: number[][];
-  sides: string[][];
-}
-
-export interface Saved {
-  file: string;
-  version: string;
-  name: string;
-  note: string;
-}
-
-/** The answer of each route under /api/editor/. */
-export interface Answers {
-  start: {
-    builtin: BoardFile;
-    install_photos: string | null;
-    shapes: string[];
-    sensor_element_mm: number;
-    max_photo_bytes: number;
-    too_large: string;
-  };
-  boards: { saved: SavedBoard[]; deleted: { file: string; name: string }[] };
-  photo: {
-    photo: string;
-    corners: Point[];
-    size_mm: Point | null;
-    above: string | null;
-    board: BoardFile | null;
-    doubts: Doubt[];
-    advice: string | null;
-  };
-  solved: { board: BoardFile; doubts: Doubt[] };
-  open: BoardFile;
-  arrange: Proposal;
-  outline: Point[];
-  print: string[];
-  download: object;
-  save: Saved | { clash: "name" | "changed" };
-  rename: Saved;
-  use: object;
-  delete: object;
-  "bring-back": object;
 }

@@ -1,6 +1,7 @@
 // Times a filmed run: choose the film, wait while it is sent and read, check it, and store it.
 import { keepAwake } from "../play/awake.js";
 import { $, button, h, sentence } from "../shared/dom.js";
+import { offerExtra } from "../shared/extras.js";
 import { call } from "../shared/server.js";
 import { reviewOf } from "./review.js";
 import { callPatiently, lengthOf, pause, sendInParts } from "./sending.js";
@@ -38,7 +39,7 @@ function showChoice(problem = "") {
       h("li", {}, "Take your hands away, and stop filming."),
     ),
     terms.install
-      ? h("p", {}, "Reading a film needs the extra “camera”. Run this, then reload: ", h("code", {}, terms.install))
+      ? offerExtra("camera", "Reading a film", terms.install, load)
       : [file, button("Choose a film", () => file.click(), { class: "primary" })],
     h(
       "p",
@@ -133,9 +134,12 @@ addEventListener("pagehide", () => {
   if (path && document.getElementById("stage")?.dataset.stage === "Sending") navigator.sendBeacon(`${path}/cancel`);
 });
 
-call("/api/film").then((reply) => {
+async function load() {
+  const reply = await call("/api/film");
   if (!reply.ok) return showCard(h("p", { class: "problem" }, reply.error));
   terms = reply.value;
   const path = sessionStorage.getItem(TICKET);
   return path ? follow(path, showProgress(path)) : showChoice();
-});
+}
+
+load();

@@ -147,7 +147,7 @@ export class PlayerRows {
   }
 
   async suggestHandicaps() {
-    /** @type {{ handicaps: Record<string, number | null> } | null} */
+    /** @type {Server.Handicaps | null} */
     const answer = await request(
       `/api/records/handicaps?${new URLSearchParams(this.players.map(({ name }) => ["player", name]))}`,
     );

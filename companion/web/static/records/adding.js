@@ -4,7 +4,7 @@ import { request } from "../shared/server.js";
 import { nameField } from "./roster.js";
 import { scoreField } from "./runs.js";
 
-/** @typedef {import("./types.js").Page} Page */
+/** @typedef {import("./records.js").Page} Page */
 
 /** @param {Page} page @param {string} chosen @param {(game: string) => unknown} onchange */
 const gameChoice = (page, chosen, onchange) =>

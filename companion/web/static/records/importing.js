@@ -5,12 +5,10 @@ import { call, request } from "../shared/server.js";
 import { proposalSections } from "./proposal.js";
 import { nameField } from "./roster.js";
 
-/** @typedef {import("./proposal.js").Proposal} Proposal */
-
 const INTRODUCTION =
   "Choose a spreadsheet (CSV or .xlsx), a CSV from csTimer, or one of the companion's own exports. You will see how it is read before anything is added.";
 
-/** @param {import("./types.js").Page} page @param {string} [outcome] What has just been done. */
+/** @param {import("./records.js").Page} page @param {string} [outcome] What has just been done. */
 export function openImport(page, outcome) {
   /** The options of the import command, by name. @type {Record<string, any>} */
   let choices = {};
@@ -53,7 +51,7 @@ export function openImport(page, outcome) {
     shown.removeAttribute("aria-busy");
     toast(reply.ok ? "" : sentence(reply.error));
     if (!reply.ok) return add.hidden && show(shown);
-    /** @type {Proposal} */
+    /** @type {Server.FileReading} */
     const proposal = reply.value;
     const [fresh, doubts] = [proposal.runs - proposal.known, proposal.doubts.length];
     show(shown, proposalSections(proposal, { games: page.games, players: players.id, choose }));
@@ -73,9 +71,9 @@ export function openImport(page, outcome) {
   }
 }
 
-/** @param {import("./types.js").Page} page @param {HTMLElement} parent */
+/** @param {import("./records.js").Page} page @param {HTMLElement} parent */
 async function listImports(page, parent) {
-  /** @type {{ id: string, title: string, made_at: string, runs: number }[]} */
+  /** @type {Server.Batch[]} */
   const batches = (await request("/api/records/imports")) ?? [];
   /** @param {string} batch */
   const takeBack = async (batch) => {
@@ -85,7 +83,7 @@ async function listImports(page, parent) {
     openImport(page, `Took back ${plural(answer.removed, "run")}.`);
     page.reload();
   };
-  const rows = batches.map(({ id, title, made_at: madeAt, runs }) =>
+  const rows = batches.map(([id, title, madeAt, runs]) =>
     h(
       "p",
       { class: "choice" },

@@ -6,7 +6,7 @@ import { Shapes } from "../shared/shapes.js";
 /** @param {string} title @param {import("../shared/dom.js").Child[]} children */
 const card = (title, ...children) => h("section", { class: "card" }, h("h3", {}, title), children);
 
-/** @param {string} game @param {import("./types.js").ProfileAnswer | null} answer @param {() => Node} runs */
+/** @param {string} game @param {Server.ProfileAnswer | null} answer @param {() => Node} runs */
 export function drawProfile(game, answer, runs) {
   if (!answer?.profile.attempts) return show($("profile"));
   const { name, profile, board, split_names: splitNames } = answer;
@@ -46,7 +46,7 @@ export function drawProfile(game, answer, runs) {
   );
 }
 
-/** @param {import("./types.js").Best} best @param {string[]} names */
+/** @param {Server.Best} best @param {string[]} names */
 function splitTable({ splits, segments }, names) {
   return h(
     "table",
@@ -67,7 +67,7 @@ function splitTable({ splits, segments }, names) {
   );
 }
 
-/** @param {string} game @param {(import("./types.js").Point & { score: number })[]} history */
+/** @param {string} game @param {(Server.Point & { score: number })[]} history */
 function chart(game, history) {
   const [width, height, left, top, bottom] = [innerWidth < 600 ? 340 : 560, 200, 48, 10, 24];
   const scores = history.map((run) => run.score);
@@ -84,7 +84,7 @@ function chart(game, history) {
   /** @param {number} score */
   const tick = (score) =>
     isTimed(game) ? `${Math.floor(score / 60000)}:${String((score / 1000) % 60).padStart(2, "0")}` : score;
-  /** @param {import("./types.js").Point} run */
+  /** @param {Server.Point} run */
   const date = (run) => dayText(run.played_at);
   /** @param {"average_of_5" | "average_of_12"} key @param {string} kind */
   const trend = (key, kind) => {
@@ -116,7 +116,7 @@ function chart(game, history) {
   );
 }
 
-/** @param {Shapes} shapes @param {import("./types.js").Heat} heat */
+/** @param {Shapes} shapes @param {Server.Profile["heat"]} heat */
 function heatCard(shapes, heat) {
   const drawing = new BoardDrawing(shapes);
   /** @param {{ id: string }[]} pieces */

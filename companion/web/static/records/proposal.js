@@ -2,23 +2,8 @@
 import { button, dayText, h, plural, scoreText, select, sentence } from "../shared/dom.js";
 
 /**
- * @typedef {object} Proposal
- * @property {boolean} is_export
- * @property {[string, boolean][]} sheets Each sheet, and whether it is read.
- * @property {{ name: string, meaning: string, example: string }[]} columns
- * @property {Record<string, string | null>} taken The value in use of each choice that matters for this file.
- * @property {{ text: string, choice: string, answers: string[] }[]} doubts
- * @property {[string, string][]} names New and changed names, as written and as they will be stored.
- * @property {number} more_names
- * @property {string[]} left_out
- * @property {number} rows_left_out
- * @property {{ player: string, game: string, score: number | null, played_at: string }[]} preview
- * @property {number} runs
- * @property {number} known
- */
-/**
  * @typedef {object} Form
- * @property {import("./types.js").Games} games
+ * @property {Server.Catalogue["games"]} games
  * @property {string} players The id of a list of the household's names.
  * @property {(choice: string, value: string | string[]) => void} choose
  */
@@ -65,7 +50,7 @@ function field(attributes, onchange) {
   return input;
 }
 
-/** @param {Proposal} proposal @param {Form} form */
+/** @param {Server.FileReading} proposal @param {Form} form */
 export function proposalSections(proposal, form) {
   const { sheets, columns, names, left_out: leftOut, rows_left_out: leftOutCount } = proposal;
   const taken = Object.entries(proposal.taken);
@@ -102,14 +87,14 @@ export function proposalSections(proposal, form) {
   ];
 }
 
-/** Rows that cannot be read share one answer, and so one card. @param {Proposal} proposal @param {Form} form */
+/** Rows that cannot be read share one answer, and so one card. @param {Server.FileReading} proposal @param {Form} form */
 function questions({ doubts, taken }, form) {
-  const unreadable = doubts.filter(({ choice }) => choice === "unreadable");
+  const unreadable = doubts.filter(([, choice]) => choice === "unreadable");
   const groups = [...doubts.filter((it) => !unreadable.includes(it)).map((it) => [it]), unreadable];
   return groups
     .filter((group) => group.length)
     .map((group) => {
-      const { choice, answers } = group[0];
+      const [, choice, answers] = group[0];
       const isOpen = /^(NAME|GAME|NUMBER|HEADING=.*)$/.test(answers[0]); // the owner must supply the answer
       const buttons = answers.map((it) =>
         button(answerText(choice, it), () => form.choose(choice, it), { class: "small" }),
@@ -117,7 +102,7 @@ function questions({ doubts, taken }, form) {
       return h(
         "section",
         { class: "card doubt" },
-        group.map(({ text }) => h("p", {}, sentence(text))),
+        group.map(([text]) => h("p", {}, sentence(text))),
         isOpen
           ? h("p", { class: "soft" }, `Say so under “${choice in taken ? "How it is read" : "Columns"}”.`)
           : h("div", { class: "row" }, buttons),
@@ -133,7 +118,7 @@ function answerText(choice, answer) {
   return ANSWERS[choice]?.[answer] ?? answer;
 }
 
-/** @param {Proposal} proposal @param {Form} form */
+/** @param {Server.FileReading} proposal @param {Form} form */
 function preview({ preview: sample, runs, known }, { games }) {
   const rows = sample.map(({ player, game, score, played_at: playedAt }) =>
     [player, games[game].title, score === null ? "Not finished" : scoreText(game, score), dayText(playedAt)].map(
@@ -151,7 +136,7 @@ function preview({ preview: sample, runs, known }, { games }) {
   );
 }
 
-/** @param {Proposal["sheets"]} sheets @param {Form} form */
+/** @param {Server.FileReading["sheets"]} sheets @param {Form} form */
 function sheetBoxes(sheets, form) {
   const read = sheets.filter(([, checked]) => checked).map(([name]) => name);
   const boxes = sheets.map(([name, checked]) => {
@@ -179,16 +164,16 @@ function setting(choice, value, form) {
   ];
 }
 
-/** @param {Proposal["columns"][0]} column @param {Form} form */
-const columnChoice = ({ name, meaning, example }, form) =>
+/** @param {Server.FileReading["columns"][0]} column @param {Form} form */
+const columnChoice = ([name, meaning, example], form) =>
   labelled(
     [name, h("small", {}, example)],
     select(`Column ${name}`, MEANINGS, meaning, (chosen) => form.choose("column", `${name}=${chosen}`)),
   );
 
-/** @param {Proposal["columns"]} columns */
+/** @param {Server.FileReading["columns"]} columns */
 function exportColumns(columns) {
-  const unread = columns.filter(({ meaning }) => meaning === "ignore").map(({ name }) => name);
+  const unread = columns.filter(([, meaning]) => meaning === "ignore").map(([name]) => name);
   return h(
     "p",
     {},

@@ -7,8 +7,8 @@ import { drawProfile } from "./profile.js";
 import { openExports, openPlayers } from "./roster.js";
 import { fetchRuns, openAllRuns, openGame, runList } from "./runs.js";
 
-/** @typedef {import("./types.js").Kind} Kind */
-/** @typedef {import("./types.js").Leader} Leader */
+/** @typedef {Server.Leaderboard} Kind */
+/** @typedef {Server.Leader} Leader */
 
 /** @type {Record<string, string>} */
 const PERIODS = { all: "All time", year: "This year", month: "This month", week: "This week", day: "Today" };
@@ -16,10 +16,14 @@ const LISTED_LEADERS = 50;
 const REFRESH_MS = 4000;
 const chosen = new URLSearchParams(location.search);
 const television = chosen.has("tv");
-/** @type {import("./types.js").Page} */
+/**
+ * What a dialog needs of the page behind it. `showRun` turns to the leaderboard that holds a game's run.
+ * @typedef {{ games: Server.Catalogue["games"], reload: () => unknown, showRun: (gameId: string) => unknown }} Page
+ */
+/** @type {Page} */
 const page = { games: {}, reload: () => load(), showRun };
 let shown = { game: "time", player: "", event: "" };
-/** The run whose leaderboard is to be shown next. @type {import("./types.js").Run | undefined} */
+/** The run whose leaderboard is to be shown next. @type {Server.MendableRun | undefined} */
 let wanted;
 
 /** @param {string} period */
@@ -45,7 +49,7 @@ async function showRun(gameId) {
 }
 
 async function load() {
-  /** @type {import("./types.js").Catalogue | null} */
+  /** @type {Server.Catalogue | null} */
   const catalogue = await request("/api/records/kinds");
   if (!catalogue) return;
   const { kinds, games, simulated } = catalogue;
@@ -95,7 +99,7 @@ async function load() {
   drawLeaders(kind, games[kind.game], period, leaders, player);
   if (television) return;
   const whose = { kind: String(leader?.kind ?? kind.id), player: String(player) };
-  /** @type {import("./types.js").ProfileAnswer | null} */
+  /** @type {Server.ProfileAnswer | null} */
   const answer = player ? await request(`/api/records/profile?${new URLSearchParams(whose)}`) : null;
   if (answer && leader) answer.name = leader.name; // an event may hide it
   shown = { game: kind.game, player: (!kind.event && answer?.name) || "", event: kind.event ?? "" };
@@ -108,7 +112,7 @@ function bestText(game, { best, race_ms: raceMs, pieces }) {
   return best === null && pieces !== null ? plural(pieces, "piece") : scoreText(game, best);
 }
 
-/** @param {Kind} kind @param {import("./types.js").GameFacts} game @param {string} period @param {Leader[]} leaders @param {number} shownPlayer */
+/** @param {Kind} kind @param {Server.GameScoring} game @param {string} period @param {Leader[]} leaders @param {number} shownPlayer */
 function drawLeaders(kind, game, period, leaders, shownPlayer) {
   /** @param {Leader} leader */
   const link = ({ player, name }) =>

@@ -3,7 +3,7 @@
 import { button, h, openDialog, select, show } from "../shared/dom.js";
 import { download, request } from "../shared/server.js";
 
-/** @typedef {import("./types.js").Player} Player */
+/** @typedef {Server.KnownPlayer} Player */
 
 /** @returns {Promise<Player[]>} */
 const players = async (containing = "") =>

@@ -15,10 +15,10 @@ import { noteCommand } from "../shared/presses.js";
 import { request } from "../shared/server.js";
 import { nameField } from "./roster.js";
 
-/** @typedef {import("./types.js").Page} Page */
-/** @typedef {import("./types.js").Run} Run */
+/** @typedef {import("./records.js").Page} Page */
+/** @typedef {Server.MendableRun} Run */
 
-/** @param {Record<string, string>} wanted @returns {Promise<import("./types.js").RunList | null>} */
+/** @param {Record<string, string>} wanted @returns {Promise<Server.RunList | null>} */
 export const fetchRuns = (wanted) => request(`/api/records/runs?${new URLSearchParams(wanted)}`);
 
 /** @param {string} game @param {number | null} score */

@@ -22,6 +22,11 @@ declare namespace Server {
     colour: string | null;
     earlier: Move[];
   }
+  interface Arrangement {
+    ids: string[];
+    links: [number, number][];
+    sides: ("east" | "north" | "south" | "west")[][];
+  }
   interface Best {
     score: number;
     finds: Find[];
@@ -46,6 +51,10 @@ declare namespace Server {
     corners: [number, number][];
     sockets: [number, number][];
     findings: CameraFinding[];
+  }
+  interface BoardList {
+    saved: SavedBoard[];
+    deleted: NamedBoardFile[];
   }
   interface CalibrationFacts {
     gap_mm: number;
@@ -88,6 +97,11 @@ declare namespace Server {
     pace_ms: number;
     level: number;
   }
+  interface Catalogue {
+    kinds: Leaderboard[];
+    games: Record<string, GameScoring>;
+    simulated: boolean;
+  }
   interface Cell {
     id: string;
     at: [number, number];
@@ -98,6 +112,9 @@ declare namespace Server {
     ok: boolean;
     detail: string;
     remedy: string;
+  }
+  interface Clash {
+    clash: "changed" | "name";
   }
   interface Clock {
     value_ms: number;
@@ -137,6 +154,14 @@ declare namespace Server {
     id: string;
     title: string;
     opened_at: string;
+  }
+  interface EditorTerms {
+    builtin: Board;
+    install_photos: string | null;
+    shapes: string[];
+    sensor_element_mm: number;
+    max_photo_bytes: number;
+    too_large: string;
   }
   interface Entrant {
     number: number;
@@ -182,6 +207,20 @@ declare namespace Server {
     in_touch: boolean;
     unsent: number;
     problems: string[];
+  }
+  interface FileReading {
+    is_export: boolean;
+    sheets: [string, boolean][];
+    columns: [name: string, meaning: string, example: string][];
+    taken: Record<string, string | null>;
+    doubts: [text: string, choice: string, answers: string[]][];
+    names: [string, string][];
+    more_names: number;
+    left_out: string[];
+    rows_left_out: number;
+    preview: PreviewedRun[];
+    runs: number;
+    known: number;
   }
   interface FilmProgress {
     stage: "failed" | "reading" | "review" | "sending" | "stored";
@@ -253,6 +292,11 @@ declare namespace Server {
     has_stopwatch: boolean;
     usual_players: Player[];
   }
+  interface GameScoring {
+    title: string;
+    unit: string;
+    solo: boolean;
+  }
   interface GuideStep {
     title: string;
     text: string;
@@ -264,6 +308,9 @@ declare namespace Server {
     skip_label: string | null;
     findings: Finding[];
     done: boolean;
+  }
+  interface Handicaps {
+    handicaps: Record<string, number | null>;
   }
   interface HelloMessage {
     type: "hello";
@@ -297,6 +344,10 @@ declare namespace Server {
     default: boolean | number | string;
     choices: Record<string, string>;
     limits: [number, number];
+  }
+  interface Installation {
+    stage: "failed" | "installing" | "missing" | "ready";
+    words: string;
   }
   interface KnownPlayer {
     id: number;
@@ -445,6 +496,10 @@ declare namespace Server {
     by_colour?: boolean;
     doubt_ms?: number;
   }
+  interface NamedBoardFile {
+    file: string;
+    name: string;
+  }
   interface Notice {
     text: string;
     safety: boolean;
@@ -466,6 +521,15 @@ declare namespace Server {
   }
   interface PhoneAddress {
     path: string;
+  }
+  interface PhotoReading {
+    photo: string;
+    corners: [number, number][];
+    size_mm: [number, number] | null;
+    above: string | null;
+    board: Board | null;
+    doubts: [at: [number, number] | null, text: string][];
+    advice: string | null;
   }
   interface Piece {
     id: string;
@@ -519,6 +583,12 @@ declare namespace Server {
     now_ms: number;
     epoch: string;
   }
+  interface PreviewedRun {
+    player: string;
+    game: string;
+    score: number | null;
+    played_at: string;
+  }
   interface Printed {
     cell: string;
     edge: "flat" | "left" | "right";
@@ -537,6 +607,13 @@ declare namespace Server {
     sum_of_best: number | null;
     history: Point[];
     heat: Record<string, PieceTrouble>;
+  }
+  interface ProfileAnswer {
+    name: string;
+    profile: Profile;
+    board: Board | null;
+    split_names: string[];
+    sees_pieces: boolean;
   }
   interface Prompt {
     text: string;
@@ -641,6 +718,12 @@ declare namespace Server {
     source: string;
     result: Result;
   }
+  interface Recipe {
+    shape: string;
+    tips: number;
+    outer_mm: number;
+    inner_mm: number;
+  }
   interface Replay {
     board: Board;
     setup: Setup;
@@ -677,6 +760,19 @@ declare namespace Server {
     timed: boolean;
     gave_up: boolean;
     standing: string | null;
+  }
+  interface Saved {
+    file: string;
+    version: string;
+    name: string;
+    note: string;
+  }
+  interface SavedBoard {
+    file: string | null;
+    board: Board;
+    version: string;
+    chosen: boolean;
+    in_use: boolean;
   }
   interface Scene {
     lights: Record<string, Light>;
@@ -737,6 +833,10 @@ declare namespace Server {
     id: string;
     at: [number, number];
     sides: ("east" | "north" | "south" | "west")[];
+  }
+  interface SolvedReading {
+    board: Board;
+    doubts: [at: [number, number] | null, text: string][];
   }
   interface SpectatorPage {
     topics: PublicTopics | null;
@@ -870,6 +970,7 @@ declare namespace Server {
     total: number;
     result: Result;
   }
+  type Batch = [id: string, title: string, made_at: string, runs: number];
   interface Commands {
     choose: {
       game: string;
@@ -929,5 +1030,21 @@ declare namespace Server {
     draw: { entrants: number[]; seen?: SeenEvent | null };
     rule: { match: string; ruling: HostRuling | null; seen?: SeenEvent | null };
     replay: { match: string; seen?: SeenEvent | null };
+  }
+  interface EditorAnswers {
+    start: EditorTerms;
+    boards: BoardList;
+    photo: PhotoReading;
+    solved: SolvedReading;
+    open: Board;
+    download: Board;
+    arrange: Arrangement;
+    outline: [number, number][];
+    print: string[];
+    rename: Saved;
+    use: Record<string, null>;
+    delete: Record<string, null>;
+    "bring-back": Record<string, null>;
+    save: Saved | Clash;
   }
 }

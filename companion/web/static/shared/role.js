@@ -1,7 +1,6 @@
 // What this device is: an owner, a table or a screen. It decides what is drawn; the companion decides what is allowed.
-import { call } from "./server.js";
+import { call, FORBIDDEN } from "./server.js";
 
-const FORBIDDEN = 403;
 const role = /(?:^|; )pajaggle-role=(\w+)/.exec(document.cookie)?.[1] ?? "owner";
 
 export const onlyWatches = role === "screen";

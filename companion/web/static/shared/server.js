@@ -1,6 +1,7 @@
 // The one way to call the companion.
 import { toast } from "./dom.js";
 
+export const FORBIDDEN = 403;
 const NO_ANSWER = "The companion did not answer.";
 
 /** @typedef {{ ok: true, value: any } | { ok: false, status: number, error: string }} Reply The status is 0 if nobody answered. */

@@ -1,0 +1,97 @@
+"""The routes by which this computer's own page installs an extra, and follows how that is getting on."""
+
+import asyncio
+import importlib
+import re
+import subprocess
+from typing import Literal
+
+from aiohttp import web
+from msgspec import Struct
+
+from companion.web.replies import json_response
+from companion.web.rights import OWN_COMPUTER
+from hardware.base.errors import InputError
+from hardware.base.extras import PROJECT, missing_libraries, pip_command
+
+EXTRA = "/api/extras/{extra:camera|build}"
+UNPACKING = "Unpacking"
+# What pip's output may hold, and the cause that a person is told. The first that is found counts.
+CAUSES = {
+    "No space left|not enough space": "The disk is full.",
+    "Permission denied|Access is denied|Read-only file": "The companion may not write to its own folder.",
+    "Retrying|timed out|Connection broken": "The download failed. Check the connection to the internet.",
+    "No matching distribution|Failed building": "There is no ready-made package for this computer and its Python.",
+}
+
+
+class Installation(Struct):
+    """How far the installing of an extra has got. `words` name the step, or say why it failed."""
+
+    stage: Literal["missing", "installing", "ready", "failed"]
+    words: str = ""
+
+
+class ExtraRoutes:
+    """Runs pip for one extra at a time."""
+
+    def __init__(self) -> None:
+        self._tried: dict[str, Installation] = {}
+        self._pip: subprocess.Popen[str] | None = None
+
+    def routes(self) -> list[web.RouteDef]:
+        return [OWN_COMPUTER.get(EXTRA, self._progress), OWN_COMPUTER.post(EXTRA, self._install)]
+
+    async def close(self, app: web.Application) -> None:
+        """Stop a download. Unpacking is left to finish, since half a library would pass for a whole one."""
+        if self._pip and all(it.words != UNPACKING for it in self._tried.values()):
+            self._pip.terminate()
+
+    async def _progress(self, request: web.Request) -> web.Response:
+        return json_response(self._state_of(request.match_info["extra"]))
+
+    async def _install(self, request: web.Request) -> web.Response:
+        if self._state_of(extra := request.match_info["extra"]).stage in ("missing", "failed"):
+            if any(it.stage == "installing" for it in self._tried.values()):
+                raise InputError("Another download is being installed. Try again when it is done.")
+            self._pip = _start_pip(extra)
+            self._tried[extra] = Installation("installing", "Looking for the packages")
+            asyncio.get_running_loop().run_in_executor(None, self._follow, self._pip, extra)
+        return await self._progress(request)
+
+    def _state_of(self, extra: str) -> Installation:
+        state = self._tried.get(extra, Installation("missing"))
+        return state if state.stage == "installing" or missing_libraries(extra) else Installation("ready")
+
+    def _follow(self, pip: subprocess.Popen[str], extra: str) -> None:
+        said = ""
+        with pip:
+            for line in pip.stdout or ():
+                said += line
+                if found := re.search(r"Downloading (?:\S*/)?(\w+)-\S+\.whl (\(.+\))", line):
+                    self._tried[extra].words = f"Downloading {found[1].replace('_', ' ')} {found[2]}"
+                elif line.startswith("Installing collected"):
+                    self._tried[extra].words = UNPACKING
+        importlib.invalidate_caches()
+        cause = next(
+            (words for signs, words in CAUSES.items() if re.search(signs, said)), "The download is not complete."
+        )
+        last_line = said.strip().rpartition("\n")[2]
+        self._tried[extra] = Installation("failed", f"{cause} Pip said: {last_line}")  # shown if libraries are missing
+
+
+def _start_pip(extra: str) -> subprocess.Popen[str]:
+    from importlib.metadata import distributions, version
+
+    if not any(distributions(name=PROJECT)):  # pip would look for that name on the internet
+        raise InputError("The companion is not installed in this Python. Start it with: python3 start.py")
+    keep_numpy = f"numpy=={version('numpy')}"  # it is loaded, so it must not be replaced
+    return subprocess.Popen(
+        [*pip_command(extra), keep_numpy, "--prefer-binary", "--no-input", "--disable-pip-version-check"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        start_new_session=True,  # out of the reach of Ctrl+C, as is a new process group on Windows
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )

@@ -1,0 +1,49 @@
+// Offers to install an extra. Only the computer's own page may do that, so a phone is told where to go.
+import { button, h } from "./dom.js";
+import { call, FORBIDDEN } from "./server.js";
+
+const ASK_EVERY_MS = 500;
+
+/**
+ * @param {"camera" | "build"} extra @param {string} task What needs it, such as "A camera".
+ * @param {string} command Installs it from a terminal. @param {() => unknown} redraw Asks the companion afresh what it has.
+ */
+export function offerExtra(extra, task, command, redraw) {
+  const [body, step] = [h("div", { class: "stack" }), h("p", { role: "status" })];
+  const bar = h("progress", { "aria-label": "Installing" });
+  const byHand = h("details", {}, h("summary", {}, "Or install it from a terminal"), h("code", {}, command));
+
+  /** @param {string} problem */
+  const offer = (problem) =>
+    body.replaceChildren(
+      h("p", {}, "It comes from the internet, and is needed only once."),
+      h("p", { class: "problem", role: "alert" }, problem),
+      button(problem ? "Try again" : "Install it", () => ask({}), { class: "primary" }),
+      problem ? byHand : "",
+    );
+
+  const sendToComputer = () =>
+    body.replaceChildren(
+      h("p", {}, "To install it, open this address on the computer that runs the companion:"),
+      h("code", {}, `http://127.0.0.1:${location.port || 80}${location.pathname}`),
+      byHand,
+      button("It is installed now", redraw),
+    );
+
+  /** @param {object} [order] With one, the installing begins. @returns {Promise<unknown>} */
+  async function ask(order) {
+    const reply = await call(`/api/extras/${extra}`, order);
+    if (!body.isConnected) return;
+    if (!reply.ok) return reply.status === FORBIDDEN ? sendToComputer() : offer(reply.error);
+    /** @type {Server.Installation} */
+    const { stage, words } = reply.value;
+    if (stage === "ready") return redraw();
+    if (stage !== "installing") return offer(words);
+    if (!bar.isConnected) body.replaceChildren(bar, step);
+    if (step.textContent !== `${words}…`) step.textContent = `${words}…`;
+    setTimeout(ask, ASK_EVERY_MS);
+  }
+
+  ask();
+  return h("div", { class: "extra stack" }, h("b", {}, `${task} needs one more download.`), body);
+}

@@ -1,0 +1,103 @@
+"""Installing an extra from the page. A script stands in for pip, and a module in a fresh folder for its libraries."""
+
+import asyncio
+import sys
+
+import pytest
+from playwright.async_api import expect
+
+from companion.web import extra_routes
+from hardware.base import extras
+from tests.page.checks import accessibility_faults
+from tests.sites import site_for
+
+DOWNLOAD = "print('  Downloading opencv_python_headless-5.0.0-cp37-abi3-win_amd64.whl (40.1 MB)', flush=True)"
+OFFLINE = "print('WARNING: Retrying after a failure'); exit('ERROR: No matching distribution found for opencv')"
+
+
+class Pip:
+    """Says its `first` lines, waits to be let go, and then writes the library."""
+
+    def __init__(self, folder):
+        self.first, self.runs, self.library, self._go = DOWNLOAD, [], folder / "fresh_library.py", folder / "go"
+
+    def let_go(self):
+        self._go.touch()
+
+    def command(self, extra):
+        self.runs.append(extra)
+        wait = f"import os, time\nwhile not os.path.exists({str(self._go)!r}): time.sleep(0.01)"
+        return [sys.executable, "-c", f"{self.first}\n{wait}\nopen({str(self.library)!r}, 'w')"]
+
+
+@pytest.fixture
+def pip(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for extra in ("camera", "build"):
+        monkeypatch.setitem(extras.LIBRARIES, extra, ("fresh_library",))
+    monkeypatch.setattr(extra_routes, "pip_command", (pip := Pip(tmp_path)).command)
+    yield pip
+    pip.let_go()
+
+
+@pytest.fixture
+async def client(make_rig, aiohttp_client, data_folder):
+    return await aiohttp_client(site_for(make_rig(tray="none").service, data_folder).app)
+
+
+async def reaches(client, words):
+    async with asyncio.timeout(20):
+        while words not in await (await client.get("/api/extras/camera")).text():
+            await asyncio.sleep(0.01)
+
+
+async def test_the_page_explains_a_failure_shows_progress_and_goes_on_with_no_restart(visit, pip):
+    visitor = await visit(tray="none")
+    await visitor.page.goto(visitor.page.url + "editor")
+    await visitor.page.get_by_label("Width (mm)").fill("222")
+    pip.first = OFFLINE
+    await visitor.button("Install it").click()
+    await visitor.sees(".extra .problem", "Check the connection to the internet. Pip said: ERROR: No matching")
+    pip.first = DOWNLOAD
+    await visitor.button("Try again").click()
+    await visitor.sees(".extra", "Downloading opencv python headless (40.1 MB)")
+    assert await accessibility_faults(visitor.page) == []
+    pip.let_go()
+    await expect(visitor.page.get_by_label("Photo or scan")).to_be_visible()
+    await expect(visitor.page.get_by_label("Width (mm)")).to_have_value("222")
+    assert pip.runs == ["build", "build"]
+
+
+async def test_only_the_fixed_extras_are_installed_once_and_one_at_a_time(client, pip):
+    for name in ("route", "dev", "camera,dev", "camera] requests"):
+        assert (await client.post(f"/api/extras/{name}")).status == 404
+    assert [(await client.post(f"/api/extras/{it}")).status for it in ("camera", "camera", "build")] == [200, 200, 400]
+    pip.let_go()
+    await reaches(client, "ready")
+    assert await (await client.post("/api/extras/camera")).json() == {"stage": "ready", "words": ""}
+    assert pip.runs == ["camera"]
+
+
+async def test_a_pip_that_ends_well_but_brings_nothing_is_a_failure(client, pip):
+    pip.first = "exit()"
+    await client.post("/api/extras/camera")
+    await reaches(client, "The download is not complete")
+
+
+async def test_the_companions_own_name_is_never_looked_for_on_the_internet(client, pip, monkeypatch):
+    monkeypatch.setattr(extra_routes, "PROJECT", "not-installed-here")
+    assert "start.py" in await (await client.post("/api/extras/camera")).text()
+    assert pip.runs == []
+
+
+@pytest.mark.parametrize(
+    ("first", "step"), [(DOWNLOAD, "Downloading"), ("print('Installing collected', flush=True)", "Unpacking")]
+)
+async def test_stopping_the_companion_ends_a_download_but_lets_unpacking_finish(client, pip, first, step):
+    pip.first = first
+    await client.post("/api/extras/camera")
+    await reaches(client, step)
+    await client.close()
+    pip.let_go()
+    await asyncio.get_running_loop().shutdown_default_executor()
+    assert pip.library.exists() == (step == "Unpacking")
