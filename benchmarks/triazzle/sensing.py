@@ -10,7 +10,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import click
 
 from companion.referee.preparing import usual_setup
-from companion.simulation.triazzle.rig import TriazzlePlayers, TriazzleRig
+from companion.simulation.triazzle.players import TriazzlePlayers
+from companion.simulation.triazzle.rig import TriazzleRig
 from hardware.base.triazzle.board import builtin_triazzle_board
 from hardware.simulator.build import Errors
 

@@ -1,4 +1,4 @@
-"""Slow work leaves the referee's thread through an executor. Simulations run it in line, to stay repeatable."""
+"""Executors that take slow work off the referee's thread. Simulations do it in line, to stay repeatable."""
 
 import signal
 from collections.abc import Callable

@@ -52,7 +52,7 @@ def build(
         raise click.UsageError(f"--route and --replan are for trays, and --only {only} writes none")
     require_extra("build", "building")
     from companion.base.settings import LedSettings
-    from companion.program.families import family_of
+    from companion.program.assembly import family_of
     from hardware.base.files import file_errors, load_board
     from hardware.kit.bill_files import prices_as_json
     from hardware.kit.mast import plan_mast

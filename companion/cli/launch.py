@@ -13,8 +13,7 @@ from msgspec.structs import replace
 from companion.base.settings import LedSettings, Settings, TraySettings, data_folder, load_settings
 from companion.base.workers import thread_worker
 from companion.cli.options import Options, print_pairing
-from companion.program.assembly import assemble
-from companion.program.families import family_of
+from companion.program.assembly import assemble, family_of
 from companion.program.platforms import real_camera, real_platform, system_clocks
 from companion.program.running import Companion, Simulator, Starter
 from companion.records.database import sole_instance

@@ -79,8 +79,7 @@ def doctor(as_json: bool) -> None:
 
     from companion.base.settings import data_folder, load_settings
     from companion.base.workers import InlineWorker
-    from companion.program.assembly import assemble
-    from companion.program.families import family_of
+    from companion.program.assembly import assemble, family_of
     from companion.program.platforms import real_camera, real_platform
     from companion.records.database import sole_instance
     from companion.records.store import Store

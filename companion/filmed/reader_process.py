@@ -26,7 +26,7 @@ class FilmReader:
         self._cancelled = False
 
     def read(self, on_progress: Callable[[float], object]) -> Footage:
-        """It waits, so call it on a thread."""
+        """Read the film and wait for the result. Call this on a thread of its own."""
         context = get_context("spawn")
         news, sender = context.Pipe(duplex=False)
         process = context.Process(
@@ -37,15 +37,14 @@ class FilmReader:
         try:
             with closing(news), suppress(EOFError):
                 while not self._cancelled:
-                    message = (
-                        msgspec.json.decode(news.recv_bytes(), type=float | str | Footage) if news.poll(0.2) else None
-                    )
+                    if not news.poll(0.2):
+                        continue
+                    message = msgspec.json.decode(news.recv_bytes(), type=float | str | Footage)
                     if isinstance(message, Footage):
                         return message
                     if isinstance(message, str):
                         raise InputError(message)
-                    if message is not None:
-                        on_progress(message)
+                    on_progress(message)
             raise InputError("it was cancelled" if self._cancelled else DIED)
         finally:
             process.kill()

@@ -97,7 +97,7 @@ class FilmedRun:
         )
 
     def _usual_start(self) -> int:
-        """When a hand first comes over the empty board; or, if the hands were there all along, with the film."""
+        """The moment when a hand first comes over the empty board, or the film's start if hands were there already."""
         footage = self._footage
         for t_ms in (*footage.arrivals_ms, footage.found_ms):
             if not self._filled_at(t_ms):
@@ -127,7 +127,7 @@ class FilmedRun:
         ]
 
     def _judged(self, moves: list[Move]) -> Match:
-        """Up to the end of the run. Failing that, up to the last moment at which only a few pieces were in doubt."""
+        """Play the moves until the run ends or, failing that, to the last moment when few pieces were in doubt."""
         match, asked = Match(self._board, self._setup), 0
         for move in moves:
             match.append(move)
@@ -144,7 +144,7 @@ class FilmedRun:
         return match
 
     def _ended_at(self, t_ms: int) -> Match:
-        """A time that the camera's own doubt does not allow is a correction."""
+        """The match with its last move put at this time. Beyond the camera's own doubt, that is a correction."""
         *earlier, last = sorted(self.match.journal, key=lambda move: move.t_ms)
         seen = [move for move in earlier if not move.by_hand]
         if not seen[-1].t_ms <= t_ms <= self._footage.length_ms + self._shift_ms:
@@ -189,7 +189,7 @@ class FilmedRun:
 
 
 def _in_playing_order(footage: Footage) -> list[SlotEvent]:
-    """Times are estimates. Where a piece may well have followed those that must come before it, it did."""
+    """Sort the events by time. Where the doubt allows, an insert or the centerpiece follows what must precede it."""
     board = footage.board
     events = [event for event in footage.events if event.event in ("placed", "pajiggle", "removed")]
     for role in ("insert", "center"):

@@ -21,7 +21,7 @@ FIRST_DATE = datetime(2000, 1, 1).timestamp()  # a file that says it is older ha
 def filmed_record(
     store: Games, game_id: str, footage: Footage, adjustments: Adjustments, name: str, filmed_at: float
 ) -> Record:
-    """`filmed_at` is the file's date, in seconds since 1970."""
+    """Make the record of a filmed run. `filmed_at` is the file's date, in seconds since 1970."""
     typed = typed_player(name)
     known = (it for it in store.roster.players(1000, typed.name) if name_key(it.name) == name_key(typed.name))
     match = FilmedRun(footage, adjustments, next(known, typed)).match
@@ -33,7 +33,7 @@ def filmed_record(
 
 
 def add_once(store: Games, record: Record) -> tuple[str, bool]:
-    """The id of the stored game, and whether it is new."""
+    """Store the run unless it is there already. Give the stored game's id, and whether it is new."""
     with store.db:
         if earlier := stored_already(store, record.summary.id, record.runs[0].finds):
             return earlier, False
@@ -42,7 +42,7 @@ def add_once(store: Games, record: Record) -> tuple[str, bool]:
 
 
 def stored_already(store: Games, game_id: str, finds: Sequence[Find] = ()) -> str | None:
-    """A phone may trim or compress a film anew each time that it sends it, so a run is also known by its moves."""
+    """Find a stored run by its id, or by its moves, since a phone may compress a film anew each time it sends it."""
     if store.stored(game_id):
         return game_id
     films = store.db.execute("SELECT number, id FROM games WHERE id GLOB ?", (FILM_ID_PREFIX + "*",)).fetchall()

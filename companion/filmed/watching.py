@@ -62,13 +62,12 @@ class FilmWatcher:
     def warnings(self) -> list[str]:
         board = self._board
         findings = dict.fromkeys(it for frame, corners in self._views for it in check_view(frame, board, corners))
-        return [f"{it.problem} {it.remedy}" for it in findings] + [PRESENCE_ONLY] * (
-            not self._detector.tells_look_alikes
-        )
+        warnings = [f"{it.problem} {it.remedy}" for it in findings]
+        return warnings if self._detector.tells_look_alikes else [*warnings, PRESENCE_ONLY]
 
 
 def watch_film(path: Path, board: Board, on_progress: Callable[[float], object]) -> Footage:
-    """`on_progress` is given the share that has been read."""
+    """Read a whole film. `on_progress` is given the share that has been read."""
     if board.kind != Board.kind:
         raise InputError("only Pajaggle boards can be filmed")
     detector = CameraDetector(board)

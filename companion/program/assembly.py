@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from companion.base.settings import OUTPUT_ENTRY_POINTS, Settings, TraySettings
 from companion.base.workers import InlineWorker
-from companion.program.families import family_of
+from companion.program.families import Family
 from companion.program.platforms import Platform
 from companion.records.writer import RecordWriter
 from companion.service.inputs.base import Input
@@ -18,7 +18,7 @@ from companion.service.outputs.outputs import Outputs, layout_for
 from companion.service.service import Service
 from companion.service.table import Table
 from companion.service.timeline import Timeline
-from hardware.base.board import Board
+from hardware.base.board import Board, BoardKind
 from hardware.drivers.buses import GPIO_REMEDY
 from hardware.drivers.buttons import Buttons
 from hardware.drivers.led_layouts import Pixel
@@ -28,6 +28,17 @@ from hardware.drivers.outputs import BLANKS, BUILT_IN_OUTPUTS, Signal
 PICO_LEDS = "tray's LEDs"
 SPI_REMEDY = "Install the pi extra, turn SPI on in raspi-config, and add this user to the spi group."
 PWM_REMEDY = 'The PWM pin needs root and clashes with analogue audio; wire the LEDs to GPIO10 and use driver = "spi".'
+
+
+def family_of(kind: BoardKind) -> Family:
+    """The family of a kind of board. It is imported only now, so that a table pays nothing for the other."""
+    if kind == "triazzle":
+        from companion.program.families import triazzle
+
+        return triazzle.FAMILY
+    from companion.program.families import pajaggle
+
+    return pajaggle.FAMILY
 
 
 def assemble(board: Board, settings: Settings, platform: Platform) -> Service:

@@ -52,7 +52,7 @@ class Builder(Protocol):
     def board(self, kind: BoardKind) -> Board: ...
 
     def plan(self, board: Board, simulated: bool) -> Starter:
-        """Raise `InputError` if it cannot work. Pins and ports are taken only when the result is called."""
+        """Give a function that starts a service, or raise `InputError`. No pin or port is taken until it is called."""
 
 
 class ServiceChange(NamedTuple):
@@ -67,8 +67,7 @@ class Companion:
     """Holds the service for the board in use, real or simulated. A change is checked before the old one is left."""
 
     def __init__(self, start: Starter, builder: Builder | None = None) -> None:
-        """Without a builder, it stays on its first board."""
-        self._known_builder = builder
+        self._known_builder = builder  # without one, it stays on its first board
         self.before_change: list[Callable[[], None]] = []
         self.after_change: list[Callable[[], None]] = []
         self._change: ServiceChange | None = None
@@ -109,7 +108,7 @@ class Companion:
         self.settle()
 
     def turn_camera_off(self) -> None:
-        """It goes dark first, whatever else fails. A game that is under way is stopped."""
+        """Turn the camera off, before anything else can fail. A game that is under way is stopped."""
         if camera := self.service.camera:
             camera.close()
         self.cameras.turn_off()

@@ -44,7 +44,7 @@ class CameraChoices:
 
     @property
     def stand_ins(self) -> list[CameraChoice]:
-        """What can be chosen beside the real cameras."""
+        """The video and the simulated camera, which can be chosen beside the real cameras."""
         return [*([CameraChoice(VIDEO, f"The video {self.video.name}")] if self.video else []), SIMULATED_CAMERA]
 
     def choose(self, choice: CameraChoice) -> None:

@@ -40,7 +40,7 @@ class AnswerOffer:
         self.choice = self.choice + stride if self.choice + stride < end else first
 
     def accept(self) -> int | None:
-        """The answer's place, once it is whole."""
+        """Take what is shown. Give the answer's number, or None while digits remain to be chosen."""
         if self._digits_left == 1:
             return self.choice
         self._digits_left -= 1
@@ -81,7 +81,7 @@ class SeatOffer:
         self._offer += 1
 
     def accept(self) -> Setup | None:
-        """The new set-up, once every seat is filled."""
+        """Seat the player who is shown. Give the new set-up, or None while seats remain."""
         player, taken = self.offered, [other.colour for other in self._seated]
         player = replace(
             player, colour=next(colour for colour in (player.colour, *COLOURS.values()) if colour not in taken)

@@ -1,3 +1,5 @@
+"""The computer player, which also gives hints."""
+
 import logging
 import time
 from collections.abc import Callable

@@ -1,3 +1,5 @@
+"""What the Go and Select buttons do."""
+
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -38,7 +40,7 @@ class Panel:
 
     @property
     def answer(self) -> AnswerOffer | None:
-        """Made afresh for each question, so that no choice outlives the question that it was for."""
+        """The answer on offer, if a question is open. It starts afresh with each question."""
         game = self._table.game
         if (question := game.question() if game.phase == "playing" else None) is None:
             self._answer = None
@@ -82,7 +84,7 @@ class Panel:
             table.choose(table.choices.next_game())
 
     def _is_second_press(self, press: Press) -> bool:
-        """A bounce of the finger must not do the next thing. Only stepping through offers may be quick."""
+        """Whether this press is only a bounce of the finger. Stepping through offers may be quick."""
         stepping = press.button == "select" and (self.answer or self.seats or not self._table.under_way)
         if press.t_ms - self._pressed_ms.get(press.button, float("-inf")) < SECOND_PRESS_MS:
             return True
@@ -91,7 +93,7 @@ class Panel:
         return False
 
     def _stops_the_clock(self, press: Press) -> bool:
-        """Go stops a stopwatch, however long it is held. Two players who race have a button each."""
+        """Stop a running stopwatch, and say whether the press was for that. Two who race have a button each."""
         table, time = self._table, self._table.game.time
         if table.game.phase != "playing" or time.paused or time.ended_ms is not None:
             return False
@@ -142,7 +144,7 @@ class Panel:
             self._guides.calibrate(next((index for index, tray in enumerate(table.trays) if tray.problem), 0))
 
     def _shut_down(self) -> None:
-        """The game is paused and on disk before the power goes, and goes on at the next start."""
+        """Pause the game, and turn the power off once it is on disk. The game goes on at the next start."""
         if self._table.game.phase == "playing":
             self._controls.act("pause")
         self._shutdown = self._writer.ask(lambda store: self._power_off())

@@ -1,4 +1,4 @@
-"""Whose colour is whose, where players with a set each share a board and the input sees the pieces' colours."""
+"""Works out whose pieces are whose from their colours, where players with a set each share a board."""
 
 from collections import Counter, defaultdict
 from colorsys import rgb_to_hsv
@@ -31,7 +31,7 @@ class SetOwners:
         self._learned: Owners = {}  # kept for the next game
 
     def owners(self, game: Game, source: Input) -> Owners:
-        """Sets that are left out are not known yet."""
+        """The player of each set. A set whose player is not known yet is left out."""
         if not (source.set_colours and tells_players_by_set(game)):
             return {}
         seen = _owners_on_board(game, source)
@@ -47,7 +47,7 @@ class SetOwners:
         return owners
 
     def credit(self, game: Game, source: Input, move: Move) -> Move:
-        """A sensed move, with its player if the piece's colour tells."""
+        """Give a sensed move its player, if the piece's colour tells."""
         seen = source.occupants.get(move.spot.slot) if move.action in ("place", "pajiggle") else None
         if not (seen and seen.set and tells_players_by_set(game)):
             return move
@@ -65,14 +65,14 @@ class SetOwners:
         return replace(move, player=owner, by_colour=True) if owner else move
 
     def say(self, game: Game, source: Input, number: int, name: str | None, t_ms: int) -> list[Move]:
-        """A person says whose a set is. Its pieces on the board become that player's."""
+        """Note whose a set is said to be, and give the moves that claim its pieces for that player."""
         if number not in source.set_colours or name not in (None, *game.players):
             raise InputError("That colour or that player is no longer in the game.")
         self._said[number] = name
         return _claims(game, source, {number: name}, t_ms, only_ownerless=False)
 
     def settle(self, game: Game, source: Input, t_ms: int) -> list[Move]:
-        """Once one piece's player is known, nobody is asked about the others of its colour."""
+        """Give the moves that claim the ownerless pieces of each known set, so that nobody is asked about them."""
         return _claims(game, source, self.owners(game, source), t_ms, only_ownerless=True)
 
 
@@ -103,7 +103,7 @@ def _owners_on_board(game: Game, source: Input) -> Owners:
 
 
 def _owners_by_name(game: Game, source: Input) -> Owners:
-    """Whoever is called Red plays the red pieces, if only one set on the board is red."""
+    """Match sets to names: whoever is called Red plays the red pieces, if only one set on the board is red."""
     owners: Owners = {}
     names = {number: _colour_name(source.set_colours[number]) for number in _sets_on_board(source)}
     for name in game.players:

@@ -20,8 +20,7 @@ from companion.records.writer import RecordWriter
 from companion.referee.match import MAX_MOVES, Match
 from companion.referee.preparing import prepare, requested_part
 from companion.service.choices import Choices
-from companion.service.inputs.base import Input, Needs
-from companion.service.inputs.by_hand import Stopwatch, Tapping
+from companion.service.inputs.base import Input, Needs, Stopwatch, Tapping
 from companion.service.reading import BoardReader
 from companion.service.saving import SavedGame
 from companion.service.set_owners import SetOwners

@@ -1,23 +1,16 @@
 """Simulated trays and players, with the real service running on them."""
 
 from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from companion.program.families import family_of
 from companion.program.running import Simulator
-from companion.simulation.rig import Rig
+from companion.simulation.pajaggle.live import LiveSimulator
+from companion.simulation.pajaggle.players import Players
+from companion.simulation.rig import Rig, SimulatedPlayers
+from companion.simulation.triazzle.live import LiveTriazzle
+from companion.simulation.triazzle.players import TriazzlePlayers
+from companion.simulation.triazzle.rig import TriazzleRig
 from hardware.base.board import Board
-
-
-class SimulatedPlayers(Protocol):
-    """Players who play the game on a rig's table to its end."""
-
-    @property
-    def done(self) -> bool: ...
-
-    def truth(self) -> dict[str, object]:
-        """Figures from what the simulated hands did, not from anything sensed."""
 
 
 class Simulation(NamedTuple):
@@ -30,5 +23,6 @@ class Simulation(NamedTuple):
 
 
 def simulation_of(board: Board) -> Simulation:
-    simulation: Simulation = resolve_name(family_of(board.kind).simulation)
-    return simulation
+    if board.kind == "triazzle":
+        return Simulation(TriazzleRig, TriazzlePlayers, LiveTriazzle, trays=("hall",))
+    return Simulation(Rig, Players, LiveSimulator, trays=("hall", "reed", "camera"))

@@ -1,26 +1,17 @@
-from typing import Protocol
+"""The part of the page's simulator that Pajaggle and Triazzle share."""
 
-from companion.simulation.rig import Rig
+from companion.simulation.rig import Rig, SimulatedPlayers
 from hardware.drivers.led_layouts import Pixel
 
 HANDS_BUSY = "Simulated hands are at the board; wait for them, or stop them."
 
 
-class DemoPlayers(Protocol):
-    """Simulated players whom a person watches, and may stop."""
-
-    @property
-    def done(self) -> bool: ...
-
-    def stop(self) -> None: ...
-
-
 class PageSimulator:
-    """What every family's simulator at the page does: it runs a rig, shows its outputs, and can play a demo."""
+    """Runs a rig for the page, shows its outputs, and can play a demo."""
 
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
-        self._players: DemoPlayers | None = None
+        self._players: SimulatedPlayers | None = None
 
     def step(self) -> None:
         self.rig.step()

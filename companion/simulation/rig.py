@@ -1,3 +1,6 @@
+"""Simulated trays, a simulated Pi and simulated players, around the real service."""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from heapq import heappop, heappush
 from itertools import count
@@ -46,7 +49,10 @@ def _refuse_power_off() -> None:
 
 
 class Rig:
-    """Simulated trays and a simulated Pi, with the real service running on them."""
+    """Simulated trays and a simulated Pi, with the real service running on them.
+
+    Without `clocks`, time passes only through `run_for` and `run_until`.
+    """
 
     def __init__(
         self,
@@ -66,7 +72,6 @@ class Rig:
         calibrated: bool = True,
         calibrations: CalibrationStore | None = None,
     ) -> None:
-        """Without `clocks`, time passes only through `run_for` and `run_until`."""
         self.board, self.rng = board, Random(seed)
         self._virtual_ms = 0.0
         self._clocks = clocks or Clocks(lambda: self._virtual_ms, lambda: True)
@@ -107,7 +112,7 @@ class Rig:
         return self._clocks.now_ms()
 
     def pixels(self, board: int) -> list[Pixel]:
-        """As decoded from what the drivers wrote."""
+        """The colours of a board's LEDs, decoded from what the drivers wrote."""
         if board == 0 and self.settings.leds.driver == "spi":
             return self.buses.leds.pixels
         return self.picos[board].pixels if board < len(self.picos) else []
@@ -122,7 +127,7 @@ class Rig:
         yield self.now_ms + 160
 
     def step(self) -> None:
-        """One scan of every tray."""
+        """Carry on with the activities that are due, and scan every tray once."""
         now = self.now_ms
         while self._activities and self._activities[0][0] <= now:
             activity = heappop(self._activities)[2]
@@ -187,3 +192,24 @@ class Rig:
                 )
                 world.put_back(self.now_ms - 1000)
         return Settings(tray=replace(wanted, ids=ids))
+
+
+class SimulatedPlayers(ABC):
+    """Players who play the game on a rig's table to its end. They do not take up the next game."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._service, self._table = rig.service, rig.service.table
+        self._requested_setup, self._stopped = self._table.choices.current, False
+
+    @property
+    def done(self) -> bool:
+        if self._table.choices.current is not self._requested_setup or self._table.game.phase == "finished":
+            self.stop()
+        return self._stopped
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    @abstractmethod
+    def truth(self) -> dict[str, object]:
+        """Figures from what the simulated hands did, not from anything sensed."""

@@ -18,7 +18,7 @@ AFTERMATH_MS = 300
 
 
 def simulate(board: Board, requested_setup: Setup, seed: int, tray: str) -> tuple[dict[str, object], Record]:
-    """The result, with the simulator's own truth beside it, and the game."""
+    """Play the game. Give its result, with the simulator's own truth beside it, and its record."""
     board = board if tray == "none" else playable(board, hall=tray == "hall")
     check_setup(board, requested_setup)
     boards = boards_needed(game_named(requested_setup.game), requested_setup)

@@ -11,25 +11,14 @@ PANEL_MM, CODE_MM, HEIGHT_MM = 62, 46, 92
 
 
 def pairing_card(hostname: str, port: int, key: str, hotspot_password: str | None) -> str:
-    path = f":{port}/pair?key={key}"
-    panels = [
-        ("At home", segno.make(f"http://{hostname}.local{path}"), "Scan to open the game", f"{hostname}.local:{port}")
-    ]
+    def game_panel(title: str, host: str) -> tuple[str, segno.QRCode, str, str]:
+        return title, segno.make(f"http://{host}:{port}/pair?key={key}"), "Scan to open the game", f"{host}:{port}"
+
+    panels = [game_panel("At home", f"{hostname}.local")]
     if hotspot_password:
-        panels += [
-            (
-                "Away, first",
-                make_wifi(hostname, hotspot_password, "WPA"),
-                f"Join the Wi-Fi {hostname}",
-                hotspot_password,
-            ),
-            (
-                "Away, then",
-                segno.make(f"http://{HOTSPOT_ADDRESS}{path}"),
-                "Scan to open the game",
-                f"{HOTSPOT_ADDRESS}:{port}",
-            ),
-        ]
+        wifi = make_wifi(hostname, hotspot_password, "WPA")
+        panels.append(("Away, first", wifi, f"Join the Wi-Fi {hostname}", hotspot_password))
+        panels.append(game_panel("Away, then", HOTSPOT_ADDRESS))
     width = PANEL_MM * len(panels)
     parts = [f'<rect x=".5" y=".5" width="{width - 1}" height="{HEIGHT_MM - 1}" rx="4" fill="#fff" stroke="#1d1250"/>']
     parts.append(_text(width / 2, 10, 5, "Pajaggle Companion"))

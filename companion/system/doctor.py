@@ -14,8 +14,7 @@ from msgspec import Struct
 
 from companion.base import computer
 from companion.base.settings import Settings
-from companion.program.assembly import PICO_LEDS
-from companion.program.families import family_of
+from companion.program.assembly import PICO_LEDS, family_of
 from companion.service.camera_choice import CameraChoices
 from companion.service.service import Service
 from firmware_bridge.link import PicoLink
@@ -72,7 +71,7 @@ def machine_checks(settings: Settings, folder: Path, root: Path = computer.ROOT)
 
 
 def unused_picos(settings: Settings, picos: list[str]) -> Iterator[Check]:
-    """A maker who has skipped `pajaggle init` must not be told that all is well."""
+    """Check for a Pico that the settings do not name, as when a maker has skipped `pajaggle init`."""
     if settings.tray.kind == "none" and not settings.triazzle.ids:
         fault = picos and f"a Pico is plugged in at {picos[0]}, but the settings name no tray"
         remedy = 'Run `pajaggle init --tray hall`, or set kind = "hall" under [tray].'
@@ -80,7 +79,7 @@ def unused_picos(settings: Settings, picos: list[str]) -> Iterator[Check]:
 
 
 def _pwm_check(root: Path) -> Check:
-    """Blinka drives that pin through a library that it does not install, and on a Pi 5 through another."""
+    """Check for the library with which Blinka drives the PWM pin, but which it does not install."""
     pi_5 = re.search(r"(Pi|Module) 5", computer.pi_model(root) or "")
     library = "adafruit_raspberry_pi5_neopixel_write" if pi_5 else "_rpi_ws281x"
     install = shlex.join([sys.executable, "-m", "pip", "install", "pajaggle-companion[pwm]"])

@@ -35,11 +35,10 @@ def choose_pico(devices: list[str]) -> str:
 
 
 def flash(device: str) -> str:
-    """Gives the Pico's id. main.py goes last, so that a pulled cable never leaves half a firmware to be started."""
+    """Copy the firmware, and give the Pico's id."""
     modules = [PACKAGE / "__init__.py", *(path for path in sorted(PACKAGE.glob("pico/*.py")) if path.name != "main.py")]
-    copies = [(path, path.relative_to(PACKAGE.parent).as_posix()) for path in modules] + [
-        (PACKAGE / "pico/main.py", "main.py")
-    ]
+    copies = [(path, path.relative_to(PACKAGE.parent).as_posix()) for path in modules]
+    copies.append((PACKAGE / "pico/main.py", "main.py"))  # last, so that a pulled cable starts no half of a firmware
     connect = [*MPREMOTE, "connect", device]
     copying = [word for source, target in copies for word in ("cp", str(source), f":{target}", "+")]
     try:

@@ -51,7 +51,7 @@ class WriteStep(NamedTuple):
     """The step of writing or removing one file."""
 
     path: Path
-    text: str | None  # None deletes the file
+    text: str | None  # or None, to delete the file
     mode: int = 0o644
 
     def __str__(self) -> str:
@@ -85,6 +85,9 @@ class RunStep(NamedTuple):
         computer.run(self.command)
 
 
+Step = WriteStep | RunStep
+
+
 class InstallOptions(NamedTuple):
     """What `pajaggle install` was asked to set up."""
 
@@ -96,7 +99,7 @@ class InstallOptions(NamedTuple):
     hotspot: bool = False
 
 
-def install_steps(root: Path, options: InstallOptions) -> list[WriteStep | RunStep]:
+def install_steps(root: Path, options: InstallOptions) -> list[Step]:
     if not re.fullmatch(r"[a-z_][a-z0-9_.-]*", options.user) or options.user == "root":
         raise InputError("the service must not run as root; name an ordinary user with --user")
     if options.name and not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", options.name):
@@ -106,7 +109,7 @@ def install_steps(root: Path, options: InstallOptions) -> list[WriteStep | RunSt
         raise InputError("this is no Raspberry Pi: it has no config.txt under /boot")
     rest = BOOT_BLOCK.sub("", _text_of(boot) or "")
     rest += "\n" * (not rest.endswith("\n"))
-    steps: list[WriteStep | RunStep] = [
+    steps: list[Step] = [
         WriteStep(root / GROUPS, system_files.groups()),
         WriteStep(root / UDEV, system_files.udev_rules()),
         WriteStep(root / MODULES, "i2c-dev\n"),
@@ -136,27 +139,21 @@ def install_steps(root: Path, options: InstallOptions) -> list[WriteStep | RunSt
         unit = system_files.broker_unit(options.user, broker.command(), broker_folder(options.folder))
         steps.append(WriteStep(root / BROKER_UNIT, unit))
     else:
-        steps += _without_broker(root)
+        steps += _remove_unit(root / BROKER_UNIT)
     commands = ["systemd-sysusers", "udevadm control --reload", "systemctl daemon-reload"]
     commands += [f"systemctl {verb} {service}" for service in services for verb in ("enable", "restart")]
     steps += [RunStep(command.split()) for command in commands]
     return [step for step in steps if not step.is_done()]
 
 
-def uninstall_steps(root: Path) -> list[WriteStep | RunStep]:
-    """Records, settings and calibrations stay."""
-    steps: list[WriteStep | RunStep] = [
-        RunStep(["systemctl", "disable", "--now", service])
-        for service, unit in ((SERVICE, UNIT), (HOTSPOT_TIMER, HOTSPOT_TIMER_UNIT))
-        if (root / unit).exists()
-    ]
-    steps += _without_broker(root)
+def uninstall_steps(root: Path) -> list[Step]:
+    """The steps that undo an install. Records, settings and calibrations stay."""
+    steps = [step for unit in (UNIT, HOTSPOT_TIMER_UNIT, BROKER_UNIT) for step in _remove_unit(root / unit)]
     if old_hostname := _receipt(root).old_hostname:
         steps += _rename(root, old_hostname)
     if boot := _boot_config(root):
         steps.append(WriteStep(boot, BOOT_BLOCK.sub("", _text_of(boot) or ""), 0o755))
-    hotspot = (HOTSPOT, HOTSPOT_SCRIPT, HOTSPOT_UNIT, HOTSPOT_TIMER_UNIT)
-    written = (UNIT, GROUPS, UDEV, MODULES, POLKIT, AVAHI, *hotspot, CLOUD_CONFIG, RECEIPT)
+    written = (GROUPS, UDEV, MODULES, POLKIT, AVAHI, HOTSPOT, HOTSPOT_SCRIPT, HOTSPOT_UNIT, CLOUD_CONFIG, RECEIPT)
     steps += [WriteStep(root / path, None) for path in written]
     if (root / HOTSPOT).exists():
         steps.append(RunStep(["nmcli", "connection", "reload"]))
@@ -173,15 +170,11 @@ def hotspot_password(root: Path) -> str | None:
     return found[1] if found else None
 
 
-def _without_broker(root: Path) -> list[WriteStep | RunStep]:
-    steps: list[WriteStep | RunStep] = [
-        RunStep(["systemctl", "disable", "--now", BROKER_SERVICE]),
-        WriteStep(root / BROKER_UNIT, None),
-    ]
-    return steps if (root / BROKER_UNIT).exists() else []
+def _remove_unit(path: Path) -> list[Step]:
+    return [RunStep(["systemctl", "disable", "--now", path.name]), WriteStep(path, None)] if path.exists() else []
 
 
-def _rename(root: Path, name: str) -> list[WriteStep | RunStep]:
+def _rename(root: Path, name: str) -> list[Step]:
     hosts = re.sub(r"^127\.0\.1\.1\s.*\n?", "", _text_of(root / "etc/hosts") or "", flags=re.MULTILINE)
     return [
         WriteStep(root / "etc/hosts", f"{hosts}127.0.1.1\t{name}\n"),
@@ -208,13 +201,13 @@ def _text_of(path: Path) -> str | None:
 
 
 def data_folder_of(user: str) -> Path:
-    """The user's own, not root's, so that the service carries on with their records and calibrations."""
+    """The data folder of this user, not of root, so that the service carries on with their records."""
     return Path(os.environ.get("PAJAGGLE_DATA") or Path(_account(user).pw_dir, ".local/share/pajaggle")).absolute()
 
 
 @contextmanager
 def acting_as(user: str) -> Iterator[None]:
-    """So that files made in the user's folder are theirs."""
+    """Act as this user for a while, so that files made in their folder are theirs."""
     account, before = _account(user), (os.geteuid(), os.getegid())
     os.setegid(account.pw_gid)
     os.seteuid(account.pw_uid)

@@ -87,7 +87,7 @@ polkit.addRule(function (action, subject) {{
 
 
 def boot_lines() -> str:
-    """LEDs on SPI are timed by the core clock, which must therefore stay fixed."""
+    """The lines for config.txt. They turn SPI and I2C on, and fix the core clock, which times the LEDs on SPI."""
     return """\
 [pi3]
 core_freq=250
@@ -112,8 +112,9 @@ def avahi_service(port: int) -> str:
 
 
 def hotspot(name: str, password: str) -> str:
-    """Only `hotspot_script` starts it: NetworkManager would do so before it had scanned, and then never scan again.
+    """NetworkManager's profile for the hotspot.
 
+    Only `hotspot_script` starts it: NetworkManager would do so before it had scanned, and then never scan again.
     pmf=1 turns protected management frames off, on which the Wi-Fi chip of some Pis fails.
     """
     return f"""\
@@ -145,7 +146,7 @@ method=disabled
 
 
 def hotspot_script() -> str:
-    """It runs as root, so it must not be Python from a folder that the user can write to."""
+    """The script that chooses between Wi-Fi and the hotspot. Root runs it, so it uses none of the user's Python."""
     return f"""\
 #!/bin/sh
 # Starts the hotspot when no known Wi-Fi is in reach, and lets it give way when one is back.
@@ -198,7 +199,7 @@ WantedBy=timers.target
 
 
 def cloud_config(name: str) -> str:
-    """On a card from Raspberry Pi Imager, cloud-init writes /etc/hosts at each boot, and takes this name from fqdn."""
+    """The setting that keeps the Pi's name. On a card from Raspberry Pi Imager, cloud-init resets it at each boot."""
     return f'preserve_hostname: true\nfqdn: "{name}"\n'
 
 

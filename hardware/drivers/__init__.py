@@ -1,1 +1,1 @@
-"""Drivers for what hangs on the Pi: LEDs, timer display, buttons, buzzer and the reed matrix."""
+"""Drivers for what hangs on the computer: LEDs, the other outputs, buttons, the reed matrix and cameras."""

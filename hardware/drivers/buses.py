@@ -38,7 +38,7 @@ class PiBuses:
 
     @property
     def pin_factory(self) -> Any:
-        """The chosen back end or an error. Left to itself, gpiozero would try the others with only a warning."""
+        """The pins, through the chosen back end alone. Left to itself, gpiozero would try the others."""
         with self._opening:
             if self._factory is None:
                 with chdir(self._writable_folder):  # lgpio makes a pipe in the working directory

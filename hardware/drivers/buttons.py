@@ -1,3 +1,5 @@
+"""The Go and Select buttons, on the Pi's pins."""
+
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -54,7 +56,7 @@ class Buttons:
         return presses + self._settle(self._now_ms())
 
     def _settle(self, now_ms: float) -> list[Press]:
-        """A press ends once the contact has stayed open; a hold counts while the finger is still down."""
+        """Give the presses that are complete: a short one once the contact stays open, a hold while it is down."""
         presses = []
         if len(self._down_ms) == len(PINS):  # neither counts on its own now
             self._spent |= PINS.keys()

@@ -50,7 +50,7 @@ class FoundCamera(NamedTuple):
 
 
 def find_cameras() -> list[FoundCamera]:
-    """No camera is switched on by this."""
+    """List the cameras that are plugged in, without switching any on."""
     return [*_pi_cameras(), *_webcams()]
 
 
@@ -100,7 +100,7 @@ def _pi_cameras() -> list[FoundCamera]:
 
 
 def _pi_pictures(number: str, stop: Event) -> Pictures:
-    """Through the makers' own program, since their Python library installs only into the system's Python."""
+    """Give a Pi camera's pictures through its makers' program, since their library needs the system's Python."""
     width, height = PI_SIZE
     command = [PI_PROGRAM, "--camera", number, "--width", str(width), "--height", str(height), "--timeout", "0"]
     command += ["--framerate", str(FRAMES_A_SECOND), "--codec", "yuv420", "--nopreview", "--flush", "--verbose", "0"]
@@ -129,7 +129,7 @@ def _end_when_stopped(program: subprocess.Popen[bytes], stop: Event) -> None:
 
 
 def _from_yuv(planes: Array) -> Array:
-    """The program uses JPEG's full range, which OpenCV's own conversion from I420 would clip."""
+    """Turn the program's picture into BGR. It has JPEG's full range, which OpenCV's conversion from I420 would clip."""
     width, height = PI_SIZE
     blue, red = (cv2.resize(plane, PI_SIZE) for plane in planes[width * height :].reshape(2, height // 2, width // 2))
     return cv2.cvtColor(cv2.merge([planes[: width * height].reshape(height, width), red, blue]), cv2.COLOR_YCrCb2BGR)

@@ -1,3 +1,5 @@
+"""A reed tray's switches, on the Pi's pins."""
+
 from typing import Any
 
 from hardware.drivers.pins import REED_COLUMNS, REED_ROWS

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 from companion.base.settings import LedSettings
-from companion.program.families import family_of
+from companion.program.assembly import family_of
 from hardware.base.files import load_board
 from hardware.kit.fit import StripResult
 

@@ -11,7 +11,7 @@ from companion.referee.log_reader import score_log
 from companion.referee.log_writer import write_log
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose, Shift
-from companion.simulation.triazzle.rig import TriazzlePlayers
+from companion.simulation.triazzle.players import TriazzlePlayers
 from hardware.base.events import UNSURE_HEIGHT
 from hardware.base.lights import AMBER, BLUE, GREEN, WHITE
 from hardware.simulator.triazzle import FrogPiece

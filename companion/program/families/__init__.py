@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from companion.base.settings import FRAME_ONLY, LedSettings, Settings
 from companion.program.platforms import Platform
 from companion.service.inputs.base import Input
 from firmware_bridge.connections import PicoConnections
-from hardware.base.board import Board, BoardKind
+from hardware.base.board import Board
 from hardware.kit.fit import StripResult
 
 if TYPE_CHECKING:
@@ -23,12 +22,10 @@ WriteKit = Callable[[Path, bool, float], "KitReport"]  # takes the folder, wheth
 
 
 class Family(ABC):
-    """The trays, simulator and building files that go with one kind of board.
+    """The trays and building files that go with one kind of board.
 
     The board's own class brings its file format and the way in which logs write its pieces.
     """
-
-    simulation: ClassVar[str]  # where its `Simulation` is; named, so that real play never imports a simulator
 
     @abstractmethod
     def check_trays(self, board: Board, settings: Settings) -> None:
@@ -52,9 +49,3 @@ class Family(ABC):
 
     def tray_name(self, index: int) -> str:
         return f"Tray {index + 1}"
-
-
-def family_of(kind: BoardKind) -> Family:
-    """Imported only now, so that a table pays nothing for the families that it does not play."""
-    family: Family = resolve_name(f"{__name__}.{kind}:FAMILY")
-    return family

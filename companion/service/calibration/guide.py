@@ -1,4 +1,4 @@
-"""Work that people do step by step, at the page or with only LEDs and buttons."""
+"""The interface of a guide, which leads people through a calibration at the page or with only LEDs and buttons."""
 
 from abc import ABC, abstractmethod
 from typing import Literal

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -113,17 +112,17 @@ class HallGuide(Guide):
             settled = [scan.codes for scan in self._scans if self._is_steady(scan)]
             if len(settled) >= SCANS:
                 self._takes[self._taking], taken, self._taking = np.array(settled), self._taking, None
-                self._after(taken)
+                self._go_on_after(taken)
         elif self._work and self._work.done():
             self._conclude(self._work)
 
-    def _after(self, taken: str) -> None:
+    def _go_on_after(self, taken: str) -> None:
         from hardware.sensing.hall.calibrate import calibrate, enrol
         from hardware.sensing.hall.diagnosis import is_same_scene, shows_pieces
 
         takes = self._takes
         if self._piece and self._tray.calibration:
-            self._compute(partial(enrol, self._board, self._tray.calibration, self._piece, takes["solved"]))
+            self._work = self._worker.submit(enrol, self._board, self._tray.calibration, self._piece, takes["solved"])
         elif taken == "solved" and not shows_pieces(self._board, takes["solved"]):
             self._ask_for_pieces("The tray senses no pieces. ")
         elif taken == "solved":
@@ -133,10 +132,7 @@ class HallGuide(Guide):
         elif is_same_scene(self._board, takes["solved"], takes["empty"]):
             self._ask_for_lifting("Nothing changed: the board is still in the dock, or the sensors have no power. ")
         else:
-            self._compute(partial(calibrate, self._board, takes["empty"], takes["solved"], takes["lit"]))
-
-    def _compute(self, work: Callable[[], Calibration]) -> None:
-        self._work = self._worker.submit(work)
+            self._work = self._worker.submit(calibrate, self._board, takes["empty"], takes["solved"], takes["lit"])
 
     def _conclude(self, work: Future[Calibration]) -> None:
         self._work = None

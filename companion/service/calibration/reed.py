@@ -49,15 +49,10 @@ class ReedGuide(Guide):
             self._conclude()
             return
         slot, total = self._to_ask[0], len(self._board.pieces)
-        scene = Scene(
-            {self._board.piece[slot].socket: Light((BLUE,), blink=True, point=True)},
-            GREEN,
-            1 - len(self._to_ask) / total,
-        )
-        title, text = (
-            f"Piece {total - len(self._to_ask) + 1} of {total}",
-            f"{complaint}Seat {self._board.describe(slot)}.",
-        )
+        blinking = {self._board.piece[slot].socket: Light((BLUE,), blink=True, point=True)}
+        scene = Scene(blinking, GREEN, 1 - len(self._to_ask) / total)
+        title = f"Piece {total - len(self._to_ask) + 1} of {total}"
+        text = f"{complaint}Seat {self._board.describe(slot)}."
         readout = "Err" if complaint else str(len(self._to_ask))
         self.step = GuideStep(title, text, readout, scene, "piece", slot, skip_label="It does not register")
 

@@ -1,6 +1,7 @@
 """Stored calibrations: for each hall tray one per piece set, and the reed tray's wiring."""
 
 from pathlib import Path
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -22,76 +23,65 @@ class CalibratedSets(Struct, frozen=True):
     active: str
     sets: dict[str, Calibration]
 
+    def check_for(self, board: Board) -> None:
+        if self.active not in self.sets:
+            raise InputError(f"the active set {self.active!r} is not among its sets")
+        for each in self.sets.values():
+            each.check_for(board)
+
+
+Stored = TypeVar("Stored", CalibratedSets, ReedMap)
+
 
 class CalibrationStore:
     """One board's calibration files. They are named by board and tray, so another board overwrites none."""
 
     def __init__(self, folder: Path | None, board: Board) -> None:
-        """With no folder, nothing outlives the program."""
-        self._folder, self._board = folder, board
-        self._sets: dict[str, CalibratedSets] = {}
-        self._wiring: ReedMap | None = None
+        self._folder, self._board = folder, board  # with no folder, nothing outlives the program
+        self._known: dict[str, Any] = {}  # by the file's name
+        self._wiring_name = f"reed-{board.layout_key}.json"
 
     def piece_sets(self, tray_id: str) -> CalibratedSets | None:
-        if tray_id not in self._sets and (path := self._sets_path(tray_id)) and _exists(path):
-            with file_errors(path):
-                found = parse_json(read_text(path), CalibratedSets, calibration.FORMAT)
-                if found.active not in found.sets:
-                    raise InputError(f"the active set {found.active!r} is not among its sets")
-                for each in found.sets.values():
-                    each.check_for(self._board)
-            self._sets[tray_id] = found
-        return self._sets.get(tray_id)
+        return self._read(self._sets_name(tray_id), CalibratedSets, calibration.FORMAT)
 
     def keep(self, tray_id: str, name: str, made: Calibration) -> None:
         """Store a set's calibration and make it the active one."""
-        path = self._sets_path(tray_id)
-        try:
-            known = self.piece_sets(tray_id)
-        except InputError:
-            known = None
-            _set_aside(path)
-        sets = CalibratedSets(calibration.FORMAT, name, (known.sets if known else {}) | {name: made})
-        _write(path, sets)
-        self._sets[tray_id] = sets
+        file = self._sets_name(tray_id)
+        known = self._read_or_set_aside(file, CalibratedSets, calibration.FORMAT)
+        self._write(file, CalibratedSets(calibration.FORMAT, name, (known.sets if known else {}) | {name: made}))
 
     def reed_wiring(self) -> ReedMap | None:
-        if self._wiring is None and (path := self._wiring_path()) and _exists(path):
-            with file_errors(path):
-                found = parse_json(read_text(path), ReedMap, reeds.FORMAT)
-                found.check_for(self._board)
-            self._wiring = found
-        return self._wiring
+        return self._read(self._wiring_name, ReedMap, reeds.FORMAT)
 
     def keep_reed_wiring(self, switches: dict[str, int]) -> None:
+        self._read_or_set_aside(self._wiring_name, ReedMap, reeds.FORMAT)
+        self._write(self._wiring_name, ReedMap(reeds.FORMAT, self._board.layout_key, switches))
+
+    def _sets_name(self, tray_id: str) -> str:
+        return f"hall-{tray_id}-{self._board.sensing_key}.json"
+
+    def _read(self, name: str, kind: type[Stored], newest_format: int) -> Stored | None:
+        if name not in self._known and self._folder:
+            with file_errors(path := self._folder / name):
+                if path.exists():
+                    found = parse_json(read_text(path), kind, newest_format)
+                    found.check_for(self._board)
+                    self._known[name] = found
+        return self._known.get(name)
+
+    def _read_or_set_aside(self, name: str, kind: type[Stored], newest_format: int) -> Stored | None:
+        """Read a file that is about to be replaced. A damaged one is kept under another name."""
         try:
-            self.reed_wiring()
+            return self._read(name, kind, newest_format)
         except InputError:
-            _set_aside(self._wiring_path())
-        wiring = ReedMap(reeds.FORMAT, self._board.layout_key, switches)
-        _write(self._wiring_path(), wiring)
-        self._wiring = wiring
+            if self._folder:
+                with file_errors(self._folder / name):
+                    set_aside(self._folder / name)
+            return None
 
-    def _sets_path(self, tray_id: str) -> Path | None:
-        return self._folder and self._folder / f"hall-{tray_id}-{self._board.sensing_key}.json"
-
-    def _wiring_path(self) -> Path | None:
-        return self._folder and self._folder / f"reed-{self._board.layout_key}.json"
-
-
-def _exists(path: Path) -> bool:
-    with file_errors(path):
-        return path.exists()
-
-
-def _set_aside(path: Path | None) -> None:
-    if path:
-        with file_errors(path):
-            set_aside(path)
-
-
-def _write(path: Path | None, content: Struct) -> None:
-    if path:
-        with file_errors(path):
-            path.parent.mkdir(exist_ok=True)
-        write_json(path, content)
+    def _write(self, name: str, content: Struct) -> None:
+        if self._folder:
+            with file_errors(self._folder / name):
+                self._folder.mkdir(exist_ok=True)
+            write_json(self._folder / name, content)
+        self._known[name] = content

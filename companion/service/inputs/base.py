@@ -1,4 +1,4 @@
-"""The one interface for every source of events."""
+"""The one interface for every source of events, and the two sources for a board with no sensors."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from companion.games.core.setup import STOPWATCH, TAP
 from companion.service.calibration.guide import Guide
 from firmware_bridge.link import PicoLink
 from hardware.base.errors import InputError
@@ -68,7 +69,7 @@ class Input:
         self.time_jumps = 0  # how often its timestamps have been in doubt
 
     def report(self, events: list[SlotEvent]) -> None:
-        """Timestamps are on the host's clock."""
+        """Tell the table of these events. Their times are on the host's clock."""
         for listener in self.listeners if events else ():
             listener(events)
 
@@ -92,18 +93,18 @@ class Input:
 
     @property
     def set_colours(self) -> dict[int, str]:
-        """As "#rrggbb", for each `set` that it has reported."""
+        """The colour of each `set` that it has reported, as "#rrggbb"."""
         return {}
 
     def title(self, index: int) -> str:
-        """What a sentence about it begins with."""
+        """Its name, as a sentence about it begins."""
         return f"Tray {index + 1}"
 
     def lifted_words(self, index: int) -> str:
         return f"Board {index + 1} is out of its dock. It will be read again when it is back."
 
     def expect(self, needs: Needs) -> None:
-        """A new game has been set up."""
+        """Prepare for the game that has just been set up."""
 
     def poll(self, now_ms: float, playing: bool) -> bool:
         """Do what is due, and say whether to be called again within a few milliseconds."""
@@ -125,11 +126,11 @@ class Input:
         raise InputError(f"This tray has no calibration for {name}.")
 
     def send_pixels(self, pixels: bytes) -> None:
-        """For a source that `has_leds`."""
+        """Light its LEDs, if it `has_leds`: three bytes for each, green first."""
 
     @property
     def connections(self) -> list[PicoLink | None]:
-        """One for each of its Picos; None where that is missing."""
+        """The link to each of its Picos, or None where one is missing."""
         return []
 
     @property
@@ -142,4 +143,27 @@ class Input:
         return None
 
     def close(self) -> None:
-        """The service is ending."""
+        """Give the device back, because the service is ending."""
+
+
+class Stopwatch(Input):
+    """A board of which only the start and the stop are known."""
+
+    abilities = Abilities(STOPWATCH, "stopwatch", senses=False, delay_ms=0)
+
+
+class Tapping(Input):
+    """A board whose players tap each socket on the page. It is taken to be set up as the game asks."""
+
+    abilities = Abilities(TAP, "tapped", senses=False, delay_ms=0)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._preset: tuple[str, ...] = ()
+
+    @property
+    def occupants(self) -> dict[str, Occupant]:
+        return dict.fromkeys(self._preset, Occupant(right=True))
+
+    def expect(self, needs: Needs) -> None:
+        self._preset = needs.preset

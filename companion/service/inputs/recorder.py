@@ -14,7 +14,9 @@ PATIENCE_MS = 4500
 POLL_SECONDS = 0.002
 
 
-class _Tape:
+class _ScanCollector:
+    """Keeps what one Pico sends."""
+
     def __init__(self) -> None:
         self.scans: list[Scan] = []
         self.loss: str | None = None
@@ -38,21 +40,21 @@ def record_tray(
     now_ms: Callable[[], float] = computer.now_ms,
     wait: Callable[[float], None] = time.sleep,
 ) -> Iterator[Scan]:
-    """Scans timed from zero, until the time is up, Ctrl-C is pressed or the tray is lost."""
-    tape, began_ms, origin_ms = _Tape(), now_ms(), None
+    """Give the tray's scans, timed from zero, until the time is up, Ctrl-C is pressed or the tray is lost."""
+    collector, began_ms, origin_ms = _ScanCollector(), now_ms(), None
     taken: list[str] = [tray_id.lower()] if tray_id else []
 
-    def listener_for(found_id: str) -> _Tape | None:
+    def listener_for(found_id: str) -> _ScanCollector | None:
         taken[:] = taken or [found_id]
-        return tape if taken == [found_id] else None
+        return collector if taken == [found_id] else None
 
     with (
         closing(PicoConnections(channels, now_ms, devices, listener_for, expected=1)) as pico_connections,
         suppress(KeyboardInterrupt),
     ):
-        while tape.loss is None:
+        while collector.loss is None:
             pico_connections.poll()
-            scans, tape.scans = tape.scans, []
+            scans, collector.scans = collector.scans, []
             for scan in scans:
                 origin_ms = scan.t_ms if origin_ms is None else origin_ms
                 if seconds and scan.t_ms - origin_ms >= seconds * 1000:
@@ -64,5 +66,5 @@ def record_tray(
     if origin_ms is None:
         problems = "; ".join(pico_connections.problems.values()) or "no Pico is plugged in"
         raise InputError(f"no tray was found: {problems}")
-    if tape.loss:
-        warn(f"{tape.loss}; the recording ends there")
+    if collector.loss:
+        warn(f"{collector.loss}; the recording ends there")

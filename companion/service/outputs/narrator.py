@@ -1,3 +1,5 @@
+"""The words that are spoken during a game."""
+
 from companion.games.core.view import Call, View
 from companion.games.core.words import spoken_time
 from companion.service.pace import Pace
@@ -15,7 +17,7 @@ class Narrator:
         self.speech: tuple[str, int] = ("", 0)  # the latest words, and how many times there have been new ones
 
     def say(self, **topics: object) -> None:
-        """A topic is its words, or a tuple that starts with them, when the same words can be news again."""
+        """Speak the topics that have changed. A topic is its words or, if they can be news twice, a longer tuple."""
         news = [words for topic, words in topics.items() if words and words != self._said.get(topic)]
         self._said |= topics
         texts = [str(words[0] if isinstance(words, tuple) else words) for words in news]
@@ -23,7 +25,7 @@ class Narrator:
             self.speech = (text, self.speech[1] + 1)
 
     def tell(self, view: View, pace: Pace | None, quick: bool, notices: list[str], question: str | None) -> None:
-        """In a `quick` game a piece that goes in gets only the count: there is no time for more."""
+        """Speak what is new in the game. In a `quick` one, a piece that goes in gets only the count."""
         latest = (view.call_count, view.calls[-1:])
         if latest != self._latest:
             fresh = view.calls[-max(view.call_count - self._latest[0], 1) :]

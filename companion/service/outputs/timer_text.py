@@ -40,7 +40,7 @@ def timer_text(view: View, now_ms: float, hidden: bool = False) -> str:
 
 
 def _with_score(view: View) -> str:
-    """Where the display names a player, their score follows, as in `P1.12`."""
+    """The game's readout, followed by the score if it names a player, as in `P1.12`."""
     for number, player in enumerate(view.players, 1):
         if view.readout == f"P{number}" and player.score and 0 < player.score < 100:
             return f"{view.readout}.{player.score:2}"
@@ -48,7 +48,7 @@ def _with_score(view: View) -> str:
 
 
 def pointed_text(meaning: Meaning | None, socket: str, beat_number: int) -> str | None:
-    """What is wanted, then where. On the turn's last beat the display shows what it always does."""
+    """The text for a socket that the frame points at: what is wanted, then where, and then None for the usual text."""
     if meaning not in WORDS or beat_number > 1:
         return None
     fits = len(socket) <= 4 and socket.isascii() and socket.isalnum()
@@ -56,7 +56,7 @@ def pointed_text(meaning: Meaning | None, socket: str, beat_number: int) -> str 
 
 
 def clock_text(milliseconds: float, rate: int) -> str:
-    """Four digits: a stopped time to the hundredth while that fits, a running one to the tenth within a minute."""
+    """A time in four digits: a stopped one to the hundredth while that fits, a running one to the tenth at first."""
     if rate == 0 and milliseconds < 100_000:
         return f"{int(milliseconds) // 10 / 100:.2f}"
     tenths = ceil(milliseconds / 100) if rate < 0 else int(milliseconds // 100)
@@ -76,7 +76,7 @@ def beat(view: View, now_ms: float) -> tuple[str, int] | None:
 
 
 def note_at(tune: Tune, age_ms: float) -> int | None:
-    """None once the tune is over."""
+    """The note that a tune has reached, in hertz, or None once it is over."""
     for hertz, duration_ms in tune:
         if age_ms < duration_ms:
             return hertz

@@ -1,3 +1,5 @@
+"""Simulated hands that seat Pajaggle pieces and poke them out."""
+
 from companion.games.core.game import Game
 from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import COLOURS
@@ -17,8 +19,7 @@ class Hands:
     """A person's hands on a simulated tray, or their finger on the page where a board has no tray."""
 
     def __init__(self, rig: Rig, player: str | None, face: Face | None = None) -> None:
-        """With no `face` to keep to, pieces land either way up."""
-        self._rig, self._player, self._face = rig, player, face
+        self._rig, self._player, self._face = rig, player, face  # with no face, pieces land either way up
 
     def is_free(self, spot: Spot) -> bool:
         rig = self._rig
@@ -57,7 +58,7 @@ class Hands:
             yield rig.now_ms + TAP_MS
 
     def _world(self, spot: Spot) -> World:
-        """With this player's pieces at hand."""
+        """The spot's simulated board, with this player's set of pieces at hand."""
         world = self._rig.worlds[spot.board]
         world.piece_set = set_of(self._rig.service.table.game, self._player)
         return world
@@ -80,7 +81,7 @@ def face_of(game: Game, player: str | None) -> Face | None:
 
 
 def set_of(game: Game, player: str | None) -> int:
-    """A player's pieces have the player's colour, where each has a set. The sets go by their place in `COLOURS`."""
+    """The set that a player uses, by its place in `COLOURS`. Where each has a set, it has the player's colour."""
     colours = list(COLOURS.values())
     if player not in game.players or not tells_players_by_set(game):
         return colours.index(COLOURS["Yellow"])

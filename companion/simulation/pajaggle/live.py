@@ -1,3 +1,5 @@
+"""The Pajaggle board that a person plays on the page, when there is no real one."""
+
 from typing import Annotated, Literal
 
 import msgspec
@@ -112,7 +114,7 @@ class LiveSimulator(PageSimulator):
         return "It does not fit." + " Sensors cannot see a miss, so press Pass." * one_try
 
     def _looks_seated(self, piece: str, slot: str) -> bool:
-        """A tray's simulator wedges any look-alike in. A camera would see that most of them only lie on top."""
+        """Whether the piece would seem to be in. A tray's simulator wedges any look-alike in; a camera's does not."""
         if piece == slot or not self.rig.service.camera:
             return True
         from hardware.simulator.camera.shapes import dropping_in

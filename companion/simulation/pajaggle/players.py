@@ -1,26 +1,26 @@
-from collections.abc import Callable, Generator
+"""Simulated Pajaggle players."""
+
+from collections.abc import Generator
 from math import dist
 
 from companion.games.core.game import Game
 from companion.games.core.moves import Spot
 from companion.simulation.pajaggle.hands import Hands, face_of, set_up_boards
-from companion.simulation.rig import Activity, Rig
+from companion.simulation.rig import Activity, Rig, SimulatedPlayers
 
 PAJIGGLE_CHANCE, WRONG_RIM_CHANCE, SECOND_THOUGHTS_CHANCE, DAWDLE_CHANCE = 0.14, 0.15, 0.04, 0.06
 GLANCE_MS = 100
 
 
-class Players:
+class Players(SimulatedPlayers):
     """Simulated players, who fumble and Pajiggle, and play the game on the table to its end with the buttons."""
 
     def __init__(self, rig: Rig) -> None:
-        self._rig, self._service = rig, rig.service
-        self._setup = rig.service.table.match.setup
-        self._requested_setup = rig.service.table.choices.current
+        super().__init__(rig)
+        self._rig, self._setup = rig, self._table.match.setup
         self._reserved: set[Spot] = set()
         self._seated_by: dict[Spot, str] = {}
         self._caller: str | None = None
-        self._stopped = False
         rig.begin(self._host())
         for player in self._game.players:
             two_hands = self._game.board_of(player) is not None or len(self._game.players) == 1
@@ -29,21 +29,10 @@ class Players:
 
     @property
     def _game(self) -> Game:
-        return self._service.table.game
-
-    @property
-    def done(self) -> bool:
-        """For good: they do not take up the next game."""
-        self._stopped = self._stopped or (
-            self._service.table.choices.current is not self._requested_setup or self._game.phase == "finished"
-        )
-        return self._stopped
-
-    def stop(self) -> None:
-        self._stopped = True
+        return self._table.game
 
     def truth(self) -> dict[str, object]:
-        rig, table = self._rig, self._service.table
+        rig, table = self._rig, self._table
         if len(rig.worlds) < len(table.match.setup.inputs):
             return {}
         events = [event for world in rig.worlds for event in world.truth]
@@ -56,17 +45,17 @@ class Players:
         return truth
 
     def _host(self) -> Activity:
-        """Sets the boards up, presses Go, and answers the companion's questions."""
+        """Set the boards up, press Go, and answer the companion's questions."""
         rig = self._rig
         while not self.done:
             if self._game.phase != "playing" and not self._reserved:
                 yield rig.now_ms + 1500 * (self._game.phase == "between")  # a look at how the round ended
                 yield from set_up_boards(rig)
-                if not self.done and self._service.view.phase != "playing" and not self._service.table.start_blocker():
+                if not self.done and self._service.view.phase != "playing" and not self._table.start_blocker():
                     yield from rig.pressing("go")
             elif question := self._service.view.question:
                 target = question.answers[0].move.target
-                move = None if target is None else self._service.table.match.journal[target]
+                move = None if target is None else self._table.match.journal[target]
                 truth = move and (self._caller if move.action == "call" else self._seated_by.get(move.spot))
                 self._service.controls.answer(
                     next((n for n, answer in enumerate(question.answers) if answer.label == truth), 0)
@@ -75,7 +64,7 @@ class Players:
 
     def _may_play(self, player: str) -> bool:
         game = self._game
-        running = game.phase == "playing" and not game.time.paused and self._service.table.now_ms > game.time.go_ms
+        running = game.phase == "playing" and not game.time.paused and self._table.now_ms > game.time.go_ms
         return running and not self.done and player in game.on_turn() and not self._service.view.question
 
     def _player(self, player: str) -> Activity:
@@ -93,17 +82,18 @@ class Players:
         game = self._game
         for spot in game.to_take_out():
             if spot not in self._reserved:
-                yield from self._holding([spot], lambda: hands.poke(spot))  # noqa: B023
+                yield from self._holding([spot], hands.poke(spot))
                 return True
         for spot in game.to_put_in():
             if spot not in self._reserved and hands.is_free(spot):
-                yield from self._holding([spot], lambda: hands.seat(spot))  # noqa: B023
+                yield from self._holding([spot], hands.seat(spot))
                 return True
         return game.waits_for_board()
 
-    def _holding(self, spots: list[Spot], work: Callable[[], Activity]) -> Activity:
+    def _holding(self, spots: list[Spot], work: Activity) -> Activity:
+        """Keep the other hands away from these spots during the work."""
         self._reserved.update(spots)
-        yield from work()
+        yield from work
         self._reserved.difference_update(spots)
 
     def _take_turn(self, player: str, hands: Hands) -> Activity:
@@ -126,10 +116,10 @@ class Players:
         elif options:
             spot = self._choose(player, options)
             wrong = self._look_alike_spot(spot, hands) if rig.rng.random() < PAJIGGLE_CHANCE else None
-            yield from self._holding([spot, wrong or spot], lambda: self._attempt(player, hands, spot, wrong))
+            yield from self._holding([spot, wrong or spot], self._attempt(player, hands, spot, wrong))
 
     def _choose(self, player: str, options: list[Spot]) -> Spot:
-        """At random, except that in a race across the board they head away from their first stone."""
+        """Choose a spot at random or, in a race across the board, the furthest from the player's first stone."""
         board, stones = self._rig.board, self._game.seated_by(player)
         if not (self._setup.sides and stones):
             return self._rig.rng.choice(options)
@@ -137,10 +127,8 @@ class Players:
         return max(options, key=lambda spot: dist(first, board.socket[board.piece[spot.slot].socket].at))
 
     def _own_pieces(self, player: str) -> set[str]:
-        return {spot.slot for spot, name in self._seated_by.items() if name == player and not self._hands_off(spot)}
-
-    def _hands_off(self, spot: Spot) -> bool:
-        return spot not in self._game.counted and spot not in self._reserved
+        lying = self._reserved.union(self._game.counted)
+        return {spot.slot for spot, name in self._seated_by.items() if name == player and spot in lying}
 
     def _has_finished(self, player: str) -> bool:
         if self._game.board_of(player) is not None:
@@ -148,7 +136,7 @@ class Players:
         return len(self._own_pieces(player)) == len(self._game.slots) and not self._reserved
 
     def _look_alike_spot(self, spot: Spot, hands: Hands) -> Spot | None:
-        """Only a hall tray or a person can tell that a piece is wrong, so on reeds these players make no such slip."""
+        """Find a free spot for a Pajiggle with this piece. There is none on reeds, which could not tell."""
         if self._setup.inputs[spot.board] == "reed":
             return None
         open_slots = self._game.pieces.open_slots(spot.board)
@@ -171,17 +159,13 @@ class Players:
             other = Spot(spot.board, rig.rng.choice(game.pieces.open_slots(spot.board)))
             same_kind = rig.board.piece[other.slot].role == rig.board.piece[spot.slot].role
             if same_kind and other not in self._reserved and hands.is_free(other):
-                yield from self._holding([other], lambda: hands.try_on(other, spot.slot))
+                yield from self._holding([other], hands.try_on(other, spot.slot))
         if not self._may_play(player):
             return
         self._seated_by[spot] = player
         yield from hands.seat(spot)
-        second_thoughts = game.removal_counts and rig.board.piece[spot.slot].role == "single"
-        if (
-            second_thoughts
-            and rig.rng.random() < SECOND_THOUGHTS_CHANCE
-            and self._may_play(player)
-            and game.playable(player)[3:]
-        ):
+        removable = game.removal_counts and rig.board.piece[spot.slot].role == "single"
+        second_thoughts = removable and rig.rng.random() < SECOND_THOUGHTS_CHANCE
+        if second_thoughts and self._may_play(player) and game.playable(player)[3:]:
             yield rig.now_ms + rig.rng.uniform(300, 900)
             yield from hands.poke(spot)

@@ -1,3 +1,5 @@
+"""The Triazzle board that a person plays on the page, when there is no real one."""
+
 from typing import Literal
 
 import msgspec
@@ -7,7 +9,8 @@ from companion.games.triazzle.game import Triazzle
 from companion.program.running import SimulatorState
 from companion.simulation.live import HANDS_BUSY, PageSimulator
 from companion.simulation.rig import Activity
-from companion.simulation.triazzle.rig import TriazzlePlayers, TriazzleRig
+from companion.simulation.triazzle.players import TriazzlePlayers
+from companion.simulation.triazzle.rig import TriazzleRig
 from hardware.base.errors import InputError
 from hardware.base.triazzle.file import Frogs
 from hardware.drivers.buttons import ButtonName

@@ -18,9 +18,7 @@ from hardware.kit.fit import StripResult
 
 
 class PajaggleFamily(Family):
-    """Hall trays, a reed tray, a camera, or a source of events that another package brings."""
-
-    simulation = "companion.simulation.pajaggle:SIMULATION"
+    """Pajaggle's inputs and kit. An input is a hall tray, a reed tray, a camera, or one from another package."""
 
     def check_trays(self, board: Board, settings: Settings) -> None:
         if settings.tray.kind == "hall":
@@ -55,7 +53,7 @@ def _hall_trays(board: Board, settings: Settings, platform: Platform) -> Trays:
     trays = [HallTray(board, platform.calibrations, tray_id) for tray_id in ids]
 
     def tray_for(tray_id: str) -> HallTray | None:
-        """A tray keeps its place for good; a new one takes the first place that was never filled."""
+        """Find the tray that a Pico belongs to. A new Pico takes the first place that was never filled."""
         if tray_id in settings.pico_ids and tray_id not in wanted.ids:  # it lies under another family's board
             return None
         return next((tray for known in (tray_id, None) for tray in trays if tray.tray_id == known), None)

@@ -18,9 +18,7 @@ from hardware.kit.fit import StripResult
 
 
 class TriazzleFamily(Family):
-    """One tray of several Picos, which the [triazzle] section of the settings lists."""
-
-    simulation = "companion.simulation.triazzle:SIMULATION"
+    """Triazzle's tray and kit. The tray has several Picos, which the [triazzle] section of the settings lists."""
 
     def check_trays(self, board: Board, settings: Settings) -> None:
         ids = settings.triazzle.ids
@@ -50,7 +48,7 @@ class TriazzleFamily(Family):
         return bool(settings.triazzle.ids)
 
     def leds(self, settings: Settings) -> LedSettings:
-        """The Pi's own strip, and the frame that the settings describe, belong to the other board."""
+        """The LEDs always hang on the Picos. The Pi's own strip and the settings' frame are the Pajaggle board's."""
         return replace(settings.leds, driver="pico", layout="sockets", frame=None)
 
     def tray_name(self, index: int) -> str:

@@ -70,7 +70,7 @@ class TriazzleTray(Input):
         return {slot: it for section in self.sections for slot, it in section.detector.occupants.items()}
 
     def send_pixels(self, pixels: bytes) -> None:
-        """The frame comes last in `pixels`, and is wired to the first section."""
+        """Give each section its cells' pixels. The frame's come last, and go to the first section."""
         frame = pixels[3 * len(self._first_byte) :]
         for section in self.sections:
             if section.link:
