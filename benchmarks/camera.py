@@ -20,8 +20,7 @@ import psutil
 from benchmarks.camera_films import BOARD, KNOBS, ROOMS, film_of, repeated
 from hardware.base.errors import InputError
 from hardware.drivers.video import Video
-from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
-from hardware.sensing.camera.film import events_in
+from hardware.sensing.camera.detector import CameraDetector, events_in
 from hardware.sensing.camera.view_check import check_view
 from tests.simulator.filming import score_film
 from tests.simulator.scoring import Score, total
@@ -37,7 +36,7 @@ def measure(video: Path) -> tuple[Score, set[str]]:
     checks_due = [1500, PIECES_IN_MS]
 
     def frames(film: Video) -> Iterator:
-        for frame, t_ms in film.frames(LEAST_GAP_MS):
+        for frame, t_ms in film.frames(detector.tuning.least_gap_ms):
             yield frame, t_ms
             if (
                 checks_due

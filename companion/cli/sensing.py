@@ -86,12 +86,11 @@ def _video_events(path: Path, board: "Board") -> "list[SlotEvent]":
 
     require_extra("camera", "Reading a video")
     from hardware.drivers.video import Video
-    from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
-    from hardware.sensing.camera.film import events_in
+    from hardware.sensing.camera.detector import CameraDetector, events_in
 
     detector = CameraDetector(board)
     with file_errors(path), Video(path) as video:
-        events = events_in(board, video.frames(LEAST_GAP_MS), detector)
+        events = events_in(board, video.frames(detector.tuning.least_gap_ms), detector)
     if not detector.tells_look_alikes:
         warn(
             "Look-alikes cannot be told apart, so any piece that is seated counts as right. That takes a board file "

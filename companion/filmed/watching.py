@@ -10,8 +10,7 @@ from hardware.base.errors import InputError
 from hardware.base.events import SlotEvent
 from hardware.base.files import file_errors
 from hardware.drivers.video import Video
-from hardware.sensing.camera.detector import LEAST_GAP_MS, CameraDetector
-from hardware.sensing.camera.film import events_in
+from hardware.sensing.camera.detector import CameraDetector, events_in
 from hardware.sensing.camera.view_check import check_view
 from hardware.vision.imaging.pixels import Array
 
@@ -74,7 +73,7 @@ def watch_film(path: Path, board: Board, on_progress: Callable[[float], object])
     watcher = FilmWatcher(board, detector)
 
     def frames(video: Video) -> Iterator[tuple[Array, float]]:
-        for frame, t_ms in video.frames(LEAST_GAP_MS):
+        for frame, t_ms in video.frames(detector.tuning.least_gap_ms):
             yield frame, t_ms
             watcher.note(frame, t_ms)
             on_progress(min(t_ms / video.duration_ms, 1.0) if video.duration_ms else 0.0)

@@ -19,8 +19,7 @@ from hardware.vision.imaging.perspective import Size
 from hardware.vision.imaging.pixels import Array
 from hardware.vision.mapping.doubts import MappingDoubt
 from hardware.vision.mapping.mapper import propose
-from hardware.vision.mapping.photos import locate, map_solved_photo
-from hardware.vision.mapping.picture import as_jpeg, open_photo
+from hardware.vision.mapping.photos import as_jpeg, locate, map_solved_photo, open_photo
 
 PREVIEW_PIXELS = 1800
 

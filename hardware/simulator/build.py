@@ -12,7 +12,7 @@ NOISE_SCANS_AT_ONCE = 200
 
 
 class Errors(NamedTuple):
-    """Standard deviations of a careful home build."""
+    """How imperfect a build is, as standard deviations. The defaults are those of a careful home build."""
 
     noise_codes: float = 3.0
     strength: float = 0.035
@@ -53,7 +53,7 @@ class Build:
         return Magnets(rng.normal(1, errors.strength, count), rng.normal(0, errors.depth_mm, count), places)
 
     def field(self, piece_id: str, face_up: bool, pose: Floats, slope: complex = 0) -> Floats:
-        """On every channel, for a pose of x, y, height above seated, and turn. `slope` points up a tilted piece."""
+        """A piece's field on every channel, at x, y, height above seated, and turn. `slope` points up its tilt."""
         x, y, height, turn = pose.tolist()
         magnets, flip = self.magnets[piece_id], 1 if face_up else -1
         places = (magnets.places if face_up else magnets.places.conj()) * np.exp(1j * turn) + complex(x, y)

@@ -60,7 +60,7 @@ class Path:
 
 
 def some_manner(board: Board, at: Point, rng: np.random.Generator, rough: Roughness = TIDY) -> Manner:
-    """Often twisted on the rim, sometimes left lying there, sometimes slid over from a socket or two away."""
+    """A random manner: often twisted on the rim, sometimes left lying there or slid over from nearby."""
     x, y = np.clip(at + rng.uniform(-70, 70, 2), 10, np.array(board.size_mm) - 10).tolist()
     manner = Manner(
         slide_from=(x, y) if rng.random() < 0.2 else None,

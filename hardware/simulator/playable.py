@@ -39,7 +39,7 @@ def _is_sensed(board: Board, piece: Piece) -> bool:
 
 
 def _planned(board: Board) -> Board:
-    """Simulated pieces have room for any disc, so this needs none of the geometry of `pajaggle build`."""
+    """The board with a disc and sensors for every piece. Simulated pieces have room for any disc."""
     ladders = {role: cycle(discs) for role, discs in DISCS.items()}
     by_family = sorted(board.pieces, key=lambda piece: piece.family)  # so that look-alikes get different discs
     discs = {piece.id: next(ladders.get(piece.role, ladders["single"])) for piece in by_family}

@@ -36,7 +36,7 @@ class TriazzleWorld:
         self._scanned: tuple[float, Floats] | None = None
 
     def put(self, t_ms: float, piece: FrogPiece, cell: str, frogs: Frogs) -> float:
-        """Gives the time when the piece lies still."""
+        """Put a piece on a cell, and give the time when it lies still."""
         stack, errors = self.stacks.setdefault(cell, []), self.build.errors
         places = np.array([sensor.at for sensor in self.board.piece[cell].sensors]) + self.rng.normal(
             0, errors.drilling_mm, (3, 2)
@@ -52,7 +52,7 @@ class TriazzleWorld:
         return path.end_ms
 
     def lift(self, t_ms: float, cell: str) -> tuple[FrogPiece, float]:
-        """Gives the top piece, and the time when it is out of the sensors' reach."""
+        """Lift a cell's top piece. Gives it, and the time when it is out of the sensors' reach."""
         piece = self.stacks[cell].pop()
         path = Path(t_ms, np.array([0, 0, len(self.stacks[cell]) * self.board.piece_thickness_mm]))
         path.then(self.rng.uniform(150, 300), np.array([*self.rng.normal(0, 5, 2), OUT_OF_REACH_MM]))
@@ -65,7 +65,7 @@ class TriazzleWorld:
         return piece, path.end_ms
 
     def codes(self, t_ms: float) -> Floats:
-        """The same for each Pico that asks about this moment."""
+        """Every channel's code, which is the same for each Pico that asks about this moment."""
         if self._scanned is None or self._scanned[0] != t_ms:
             self._scanned = (t_ms, self.build.codes(self._field(t_ms)))
         return self._scanned[1]

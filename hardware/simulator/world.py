@@ -55,7 +55,7 @@ class World:
         self._resting = np.zeros(board.channel_count)
 
     def fits(self, piece_id: str, socket_id: str) -> bool:
-        """A piece drops into a free slot of its own family; an insert needs a ring around it."""
+        """Whether a piece drops in. It needs a free slot of its own family, and an insert needs a ring around it."""
         slot = self.board.slot_for(piece_id, socket_id)
         ring = self.board.ring_of(slot)
         same_family = self.board.piece[slot].family == self.board.piece[piece_id].family

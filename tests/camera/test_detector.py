@@ -7,8 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from hardware.base.errors import InputError
-from hardware.sensing.camera.detector import CameraDetector
-from hardware.sensing.camera.film import events_in
+from hardware.sensing.camera.detector import CameraDetector, events_in
 from hardware.simulator.camera.camera import SimulatedCamera
 from hardware.simulator.camera.studio import SETS, Studio
 from hardware.simulator.world import World

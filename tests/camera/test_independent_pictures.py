@@ -9,7 +9,7 @@ import pytest
 
 from hardware.base.events import SlotEvent
 from hardware.base.files import load_board
-from hardware.sensing.camera.search import find_board
+from hardware.sensing.camera.detector import CameraDetector
 from tests.boards import DATA
 from tests.simulator.filming import score_film
 
@@ -29,6 +29,8 @@ def test_replay_finds_every_event_of_a_video_and_no_other(pajaggle):
 @pytest.mark.parametrize(("name", "turns"), [("kitchen-green-lip", 1), ("lamp-blue", 2), ("window-blue", 3)])
 def test_the_board_is_found_however_the_camera_is_turned(name, turns):
     photo = cv2.imread(str(DATA / "photos" / f"{name}.jpg"), cv2.IMREAD_REDUCED_COLOR_2)
-    corners = find_board(np.ascontiguousarray(np.rot90(photo, -turns)), load_board(BOARD_FILE))
+    detector = CameraDetector(load_board(BOARD_FILE))
+    detector.see(np.ascontiguousarray(np.rot90(photo, -turns)), 0)
+    corners = detector.corners
     east, south = corners[0] > corners.mean(axis=0)
     assert (east, south) == {1: (True, False), 2: (True, True), 3: (False, True)}[turns]

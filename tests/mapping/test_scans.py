@@ -6,8 +6,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from hardware.base.errors import InputError
-from hardware.vision.mapping.photos import locate, map_photo
-from hardware.vision.mapping.picture import open_photo
+from hardware.vision.mapping.photos import locate, map_photo, open_photo
 from tests.mapping.photos import render_scan
 from tests.mapping.scoring import score
 from tests.mapping.test_mapper import SIZE, SMALL, photo
@@ -56,7 +55,7 @@ def test_a_size_that_the_scan_contradicts_is_queried():
 
 @pytest.mark.parametrize("form", ["PNG", "TIFF", "JPEG"])
 def test_the_resolution_is_read_and_follows_the_shrinking(monkeypatch, form):
-    monkeypatch.setattr("hardware.vision.mapping.picture.WORKING_PIXELS", 100)
+    monkeypatch.setattr("hardware.vision.mapping.photos.WORKING_PIXELS", 100)
     Image.new("RGB", (400, 300)).save(file := io.BytesIO(), form, dpi=(254, 254))
     assert open_photo(file.getvalue()).pixels_per_mm == pytest.approx(2.5)
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from hardware.base.errors import InputError
 from hardware.vision import mapping
-from hardware.vision.mapping.picture import ORIENTATION, open_photo
+from hardware.vision.mapping.photos import ORIENTATION, open_photo
 from tests.mapping.test_editor import client, send_photo  # noqa: F401
 
 
@@ -24,7 +24,7 @@ def saved(image, form, **options):
 def test_only_a_small_pi_refuses_what_it_has_no_memory_for(monkeypatch, gigabytes):
     memory = psutil.virtual_memory()._replace(total=gigabytes * 0.9 * 2**30)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    monkeypatch.setattr("hardware.vision.mapping.picture.SMALL_PI_PIXELS", 9999)
+    monkeypatch.setattr("hardware.vision.mapping.photos.SMALL_PI_PIXELS", 9999)
     image = Image.new("RGB", (100, 100))
     open_photo(saved(image, "JPEG"))
     mapping.check_size((216, 305))
@@ -43,7 +43,7 @@ def test_only_a_small_pi_refuses_what_it_has_no_memory_for(monkeypatch, gigabyte
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF"])
 def test_a_photo_is_shrunk_without_seams_and_turned_upright_once(monkeypatch, form):
-    monkeypatch.setattr("hardware.vision.mapping.picture.WORKING_PIXELS", 200)
+    monkeypatch.setattr("hardware.vision.mapping.photos.WORKING_PIXELS", 200)
     y, x = np.mgrid[:290, :370]
     image = Image.fromarray(np.uint8(128 + 60 * np.sin(y / 5) + x / 6)).convert("RGB")
     tags = Image.Exif()

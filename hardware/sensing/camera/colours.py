@@ -1,16 +1,15 @@
-"""Colours as a camera gives them, from 0 to 255, where shade scales all three parts alike."""
+"""Comparing colours under light that changes. They run from 0 to 255, and shade scales their three parts alike."""
 
 import numpy as np
 
+from hardware.sensing.camera.tuning import CameraTuning, Range
 from hardware.vision.imaging.pixels import Array
 
-NOISE = 20.0  # added to a colour's size before dividing by it, so that noise in the dark counts for little
-GAP_SHADE = 0.35  # the light that reaches the floor beside a piece
-SHADE_WEIGHT = 0.35  # how much a change of brightness alone says about what a sample shows
+SAME_LIGHT = (1, 1)  # the gains that allow no shade
 
 
 def typical(colours: Array) -> Array:
-    """The median, quickly."""
+    """The median colour, found quickly."""
     return np.asarray(np.sort(colours, axis=0)[len(colours) // 2])
 
 
@@ -18,22 +17,56 @@ def size(colours: Array) -> Array:
     return np.asarray(np.sqrt(np.einsum("...i,...i", colours, colours)))
 
 
-def unlike(colours: Array, colour: Array, darkest: float, brightest: float) -> Array:
-    """How far each of `colours` is from `colour` in any shade between these two, as a share of its size."""
+def unlike(colours: Array, colour: Array, gains: Range, tuning: CameraTuning) -> Array:
+    """How far each of `colours` is from `colour` in any shade within `gains`, as a share of its size."""
     square = float(colour @ colour)
-    shade = np.minimum(np.maximum(colours @ colour / (square + 1), darkest), brightest)
-    return np.asarray(size(colours - shade[..., None] * colour) / (np.maximum(shade, 0.7) * square**0.5 + 2 * NOISE))
+    shade = np.minimum(np.maximum(colours @ colour / (square + 1), gains[0]), gains[1])
+    scale = np.maximum(shade, tuning.least_scaling_gain) * square**0.5 + 2 * tuning.noise_level
+    return np.asarray(size(colours - shade[..., None] * colour) / scale)
 
 
-def share_of(colours: Array, piece: Array, ground: Array) -> Array:
+def share_of(colours: Array, piece: Array, ground: Array, tuning: CameraTuning) -> Array:
     """How much of each sample is piece rather than ground. Where their hues differ, shadows hardly count."""
     both = np.array([piece, ground], float)
-    pull = (SHADE_WEIGHT * np.linalg.norm(both, axis=1).min()) ** 2 + 1  # towards shares that add up to one
+    pull = (tuning.shade_weight * np.linalg.norm(both, axis=1).min()) ** 2 + 1  # towards shares that add up to one
     solve = np.linalg.inv(both @ both.T + pull + 1e-3 * np.eye(2))[0]
     shares = colours.reshape(-1, 3) @ (solve @ both).astype(np.float32) + np.float32(pull * solve.sum())
     return np.asarray(shares.reshape(colours.shape[:-1]))
 
 
-def shadow_share(piece: Array, ground: Array) -> float:
+def shadow_share(piece: Array, ground: Array, tuning: CameraTuning) -> float:
     """How much like the piece the ground looks in deep shadow."""
-    return min(max(float(share_of(GAP_SHADE * ground, piece, ground)), 0.0), 0.75)
+    share = float(share_of(tuning.gap_shade_gain * ground, piece, ground, tuning))
+    return min(max(share, 0.0), tuning.shadow_shares[1])
+
+
+class BoardLight:
+    """How the light has changed since the board was first seen, with the board's own face as the grey card."""
+
+    def __init__(self, sockets: int, tuning: CameraTuning) -> None:
+        self._tuning = tuning
+        self._first = np.full((sockets, 3), np.nan)  # the face around each socket, in the first light
+        self._tint = np.zeros(3)
+        self._level = 0.0
+
+    def forget_places(self) -> None:
+        """Forget the face's colour at each socket, since a moved board has its sheen elsewhere."""
+        self._first[:] = np.nan
+
+    def could_be_face(self, colours: Array, sockets: slice = slice(None)) -> Array:
+        """Which of these colours, by socket and sample, are the face's in some shade. All are, until it is known."""
+        face = (self._first[sockets] * np.exp(self._level + self._tint))[:, None].astype(np.float32)
+        shade = np.clip(np.einsum("...i,...i", colours, face) / (size(face) ** 2 + 1), *self._tuning.face_gains)
+        most = self._tuning.face_tint_contrast * (shade * size(face) + 2 * self._tuning.noise_level)
+        return np.asarray(~(size(colours - shade[..., None] * face) > most))
+
+    def gain(self, number: int, face: Array) -> Array:
+        """By how much each colour is now brighter at this socket."""
+        if np.isnan(self._first[number, 0]):
+            self._first[number] = face / np.exp(self._level + self._tint)
+        first, noise, rate = self._first[number], self._tuning.noise_level, self._tuning.light_learning_share
+        level = float(np.log((face.sum() + noise) / (first.sum() + noise)))
+        tint = np.log((face / np.exp(level) + noise) / (first + noise))
+        self._tint += rate * (tint - tint.mean() - self._tint)
+        self._level += rate * (level - self._level)
+        return np.asarray(np.exp(level + self._tint))

@@ -1,46 +1,41 @@
 """The camera's detector: it follows the board, reads the sockets that changed, and reports what it is sure of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 from msgspec.structs import replace
 
 from hardware.base.board import Board
+from hardware.base.errors import InputError
 from hardware.base.events import EventKind, Occupant, SlotEvent
+from hardware.sensing.camera.colours import BoardLight
 from hardware.sensing.camera.glances import Glances
-from hardware.sensing.camera.light import BoardLight
 from hardware.sensing.camera.pose import BoardPose, halved
 from hardware.sensing.camera.reading import SeenPiece, SocketReader
 from hardware.sensing.camera.search import pose_near, search
 from hardware.sensing.camera.sets import PieceSets
 from hardware.sensing.camera.shapes import shapes_of
-from hardware.sensing.camera.stays import time_of_change
+from hardware.sensing.camera.timing import time_of_change
 from hardware.sensing.camera.tracking import BoardTracker
+from hardware.sensing.camera.tuning import TUNING, CameraTuning
 from hardware.sensing.camera.verdicts import SlotBelief
-from hardware.sensing.camera.view_check import LOOK_ALIKE_PIXELS_PER_MM
 from hardware.vision.imaging.pixels import Array
 
-LEAST_GAP_MS = 45.0  # a faster camera's other pictures are skipped
-AWAY_MS = 700.0  # a board that is not found for this long is away
-SEARCH_MS = (400.0, 3000.0)  # searching is slow, so the wait between searches grows from the one to the other
-READS = 10  # sockets a picture, at most
-RETRY_MS = 600.0  # a socket that seems hidden is tried this often all the same
-# A board that was tilted can be followed to a pose that fits only some of its sockets. The others then seem hidden.
-MOST_HIDDEN, REFIT_MS, ASKEW_MM = 0.2, 800.0, 1.0
-MOST_PIXELS_PER_MM = 5.0  # a finer picture is halved
+FIND_WITHIN_MS = 30_000  # of a film
 
 
 class CameraDetector:
     """Turns the pictures of one board into events. Pieces that are seated already are reported when first seen."""
 
-    def __init__(self, board: Board, corners: Array | None = None) -> None:
-        self._shapes = shapes = shapes_of(board)
+    def __init__(self, board: Board, corners: Array | None = None, tuning: CameraTuning = TUNING) -> None:
+        self.tuning = tuning
+        self._shapes = shapes = shapes_of(board, tuning)
         self._reader = SocketReader(shapes)
         self._glances = Glances(shapes)
-        self._light = BoardLight(len(shapes.sockets))
-        self._sets = PieceSets()
-        self._beliefs = {piece.id: SlotBelief() for piece in board.pieces}
+        self._light = BoardLight(len(shapes.sockets), tuning)
+        self._sets = PieceSets(tuning)
+        self._beliefs = {piece.id: SlotBelief(tuning) for piece in board.pieces}
         self._tracker: BoardTracker | None = None
         self._halvings = 0
         self._frame_shape: tuple[int, ...] = ()
@@ -51,14 +46,13 @@ class CameraDetector:
         self._tried_ms = np.full(len(shapes.sockets), -np.inf)
         self._now_ms = self._found_ms = self._search_ms = self._clear_ms = -np.inf
         self._fitted: BoardPose | None = None  # the last pose that came from the board's outlines
-        self._search_wait_ms = SEARCH_MS[0]
         self._lifted = False
         self.away = True
         self.set_corners(corners)
 
     @property
     def occupants(self) -> dict[str, Occupant]:
-        """A hidden slot keeps what was last seen in it."""
+        """The piece in each filled slot. A hidden slot keeps what was last seen in it."""
         return {slot: belief.occupant for slot, belief in self._beliefs.items() if belief.occupant}
 
     @property
@@ -72,17 +66,17 @@ class CameraDetector:
 
     @property
     def set_colours(self) -> dict[int, tuple[int, ...]]:
-        """Red, green and blue."""
+        """Each set's colour, as red, green and blue."""
         colours = self._sets.colours
         return {number: tuple(min(255, round(float(part))) for part in colours[number][::-1]) for number in colours}
 
     @property
     def tells_look_alikes(self) -> bool:
-        """If not, any piece that is seated counts as right."""
+        """Whether wrong pieces can be told from right ones. If not, any piece that is seated counts as right."""
         return self._reader.by_outline
 
     def set_corners(self, corners: Array | None) -> None:
-        """Roughly where the board is, in order around it. With None it is searched for."""
+        """Say roughly where the board is, by its corners in order around it. With None it is searched for."""
         self._by_hand = None if corners is None else np.array(corners, float)
         if self._by_hand is not None and cv2.contourArea(self._by_hand.astype(np.float32), oriented=True) < 0:
             self._by_hand = self._by_hand[[0, 3, 2, 1]]
@@ -90,13 +84,13 @@ class CameraDetector:
         self.interrupt()
 
     def interrupt(self) -> None:
-        """After a gap in the pictures, everything is looked at afresh."""
+        """Look at everything afresh, as is needed after a gap in the pictures."""
         self._must_read[:], self._in_view[:] = True, False
         self._now_ms = self._search_ms = -np.inf
-        self._search_wait_ms = SEARCH_MS[0]
+        self._search_wait_ms = self.tuning.search_wait_ms[0]
 
     def renumber_sets(self, first: Sequence[int] = ()) -> None:
-        """For a new game: the sets are numbered from 1, `first` and then those on the board. Others are forgotten."""
+        """Number the sets from 1 for a new game: `first`, and then those on the board. Others are forgotten."""
         seated = sorted({occupant.set for occupant in self.occupants.values() if occupant.set})
         new = self._sets.keep(list(dict.fromkeys([*first, *seated])))
         for belief in self._beliefs.values():
@@ -104,7 +98,7 @@ class CameraDetector:
                 belief.occupant = replace(belief.occupant, set=new[belief.occupant.set])
 
     def see(self, frame: Array, t_ms: float) -> list[SlotEvent]:
-        if t_ms - self._now_ms < LEAST_GAP_MS:
+        if t_ms - self._now_ms < self.tuning.least_gap_ms:
             return []
         if frame.shape != self._frame_shape:
             self._frame_shape, self._tracker = frame.shape, None
@@ -114,7 +108,7 @@ class CameraDetector:
             return self._lose()
         events = [SlotEvent(t_ms, t_ms, "docked")] if self._lifted else []
         self.away = self._lifted = False
-        self._found_ms, self._search_wait_ms = t_ms, SEARCH_MS[0]
+        self._found_ms, self._search_wait_ms = t_ms, self.tuning.search_wait_ms[0]
         self._glances.take(self._tracker.view, t_ms)
         for number in self._worth_reading():
             events += self._read(small, self._tracker, number)
@@ -122,41 +116,44 @@ class CameraDetector:
 
     def _locate(self, frame: Array) -> Array | None:
         """The picture at its working size, if the board is in it."""
+        tuning, (least_wait_ms, most_wait_ms) = self.tuning, self.tuning.search_wait_ms
         if self._tracker:
             small = self._shrunk(frame)
             if self._tracker.follow(small):
                 pose = self._refitted(small, self._tracker.pose)
                 return self._take(pose, small) if pose else small
-            if self._now_ms - self._found_ms < SEARCH_MS[0]:
+            if self._now_ms - self._found_ms < least_wait_ms:
                 return None
         if self._now_ms < self._search_ms:
             return None
         self._search_ms = self._now_ms + self._search_wait_ms
-        self._search_wait_ms = min(1.3 * self._search_wait_ms, SEARCH_MS[1])
+        self._search_wait_ms = min(tuning.search_wait_ratio * self._search_wait_ms, most_wait_ms)
         guess = self.corners if self._tracker else self._by_hand
         pose = None if guess is None else pose_near(frame, self._shapes, guess)
         if not (pose := pose or search(frame, self._shapes)):
             return None
-        self._halvings = max(0, int(np.ceil(np.log2(pose.pixels_per_mm / MOST_PIXELS_PER_MM))))
+        self._halvings = max(0, int(np.ceil(np.log2(pose.pixels_per_mm / tuning.most_pixels_per_mm))))
         pose = BoardPose.from_corners((pose.corners + 0.5) / 2**self._halvings - 0.5, pose.size_mm)
         return self._take(pose, self._shrunk(frame))
 
     def _refitted(self, small: Array, followed: BoardPose) -> BoardPose | None:
         """A better pose, if the board has moved and much of it has been out of view since."""
-        if followed is self._fitted or self._in_view.mean() > 1 - MOST_HIDDEN:
+        if followed is self._fitted or self._in_view.mean() > 1 - self.tuning.most_hidden_share:
             self._clear_ms = self._now_ms
-        if self._now_ms - self._clear_ms < REFIT_MS:
+        if self._now_ms - self._clear_ms < self.tuning.refit_ms:
             return None
         self._clear_ms = self._now_ms
         if pose := pose_near(small, self._shapes, followed.corners):
-            if np.abs(pose.corners - followed.corners).max() > ASKEW_MM * pose.pixels_per_mm:
+            if np.abs(pose.corners - followed.corners).max() > self.tuning.askew_mm * pose.pixels_per_mm:
                 return pose
             self._fitted = followed
         return None
 
     def _take(self, pose: BoardPose, small: Array) -> Array:
         self._tracker, self._fitted = BoardTracker(self._shapes, pose, small), pose
-        self._reader.by_outline = self._shapes.has_outlines and pose.pixels_per_mm >= LOOK_ALIKE_PIXELS_PER_MM
+        self._reader.by_outline = (
+            self._shapes.has_outlines and pose.pixels_per_mm >= self.tuning.look_alike_pixels_per_mm
+        )
         self._reader.learn_floor(small, pose)
         self._light.forget_places()
         self._must_read[:] = True
@@ -169,25 +166,27 @@ class CameraDetector:
 
     def _lose(self) -> list[SlotEvent]:
         self._in_view[:] = False
-        if self.away or self._now_ms - self._found_ms < AWAY_MS:
+        if self.away or self._now_ms - self._found_ms < self.tuning.away_ms:
             return []
         self.away = self._lifted = True
         return [SlotEvent(self._found_ms, self._now_ms, "lifted")]
 
     def _worth_reading(self) -> list[int]:
-        unchanged = self._glances.unchanged()
-        self._in_view = unchanged & ~self._must_read
+        tuning, most = self.tuning, self.tuning.most_read_sockets
+        self._in_view = self._glances.unchanged() & ~self._must_read
         for number in np.flatnonzero(self._in_view).tolist():
             for slot in self._shapes.sockets[number].slots:
                 self._beliefs[slot.id].confirm(self._now_ms)
         waited = self._now_ms - self._tried_ms
-        face_shows = self._light.could_be_face(self._glances.collars()).mean(axis=1) > 0.7
+        face_shows = self._light.could_be_face(self._glances.collars()).mean(axis=1) > tuning.open_face_share
         likely = np.flatnonzero(~self._in_view & (face_shows | self._pending))
-        chosen: list[int] = likely[np.lexsort((-waited[likely], ~self._pending[likely]))][:READS].tolist()
-        overdue = np.flatnonzero(~self._in_view & (waited > RETRY_MS))
+        chosen: list[int] = likely[np.lexsort((-waited[likely], ~self._pending[likely]))][:most].tolist()
+        overdue = np.flatnonzero(~self._in_view & (waited > tuning.retry_ms))
         if len(overdue):
             overdue = np.setdiff1d(overdue[self._glances.still()[overdue]], chosen)
-            chosen += overdue[np.argsort(-waited[overdue])][: min(2, READS - len(chosen))].tolist()
+            chosen += overdue[np.argsort(-waited[overdue])][
+                : min(tuning.most_retried_sockets, most - len(chosen))
+            ].tolist()
         return chosen
 
     def _read(self, frame: Array, tracker: BoardTracker, number: int) -> list[SlotEvent]:
@@ -233,7 +232,9 @@ class CameraDetector:
             belief = self._beliefs[slot]
             t_ms, doubt_ms = now, 0.0
             if belief.seen_ms is not None:
-                t_ms, doubt_ms = time_of_change(*self._glances.since(number, belief.seen_ms), belief.seen_ms)
+                t_ms, doubt_ms = time_of_change(
+                    *self._glances.since(number, belief.seen_ms), belief.seen_ms, self.tuning
+                )
             if belief.occupant:
                 removed.insert(0, SlotEvent(t_ms, now, "removed", slot, doubt_ms=doubt_ms))
             belief.believe(seen, self._sets, now)
@@ -241,3 +242,25 @@ class CameraDetector:
                 kind: EventKind = "placed" if new.right else "pajiggle"
                 added.append(SlotEvent(t_ms, now, kind, slot, piece=new.piece, set=new.set, doubt_ms=doubt_ms))
         return removed + added
+
+
+def events_in(
+    board: Board, frames: Iterable[tuple[Array, float]], detector: CameraDetector | None = None
+) -> list[SlotEvent]:
+    """The events of a whole film, as they were decided. Pass a `detector` to tune it, or to question it afterwards."""
+    detector = detector or CameraDetector(board)
+    events = []
+    for frame, t_ms in frames:
+        events += detector.see(frame, t_ms)
+        if t_ms > FIND_WITHIN_MS and detector.corners is None:
+            break
+    if detector.corners is None:
+        raise InputError(
+            f"the board {board.name!r} was not found in the first {FIND_WITHIN_MS // 1000} seconds. Check that it is "
+            "the board in the film, and film from above with the whole board in view, starting with it empty"
+        )
+    # A hand may hide a set's first piece until another set has been seen.
+    first_seen = list(dict.fromkeys(event.set for event in sorted(events, key=lambda it: it.t_ms) if event.set))
+    new = {old: number for number, old in enumerate(first_seen, 1)}
+    detector.renumber_sets(first_seen)
+    return [replace(event, set=new[event.set]) if event.set else event for event in events]

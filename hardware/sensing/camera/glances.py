@@ -4,27 +4,25 @@ from collections import deque
 
 import numpy as np
 
-from hardware.sensing.camera.pose import MARGIN_MM
+from hardware.sensing.camera.pose import in_view
 from hardware.sensing.camera.shapes import BoardShapes
 from hardware.vision.imaging.pixels import Array, log_light, sample
 
 RINGS, SPOKES = 9, 24  # the last ring lies on the board's face
-FACE_MM = 1.9  # beyond the socket's tips
-KEPT = 150  # glances, which are about ten seconds
-CHANGE = 0.12  # in log light
-MOST_CHANGED = 0.03
+GOLDEN_TURN = 0.382  # each ring is turned by this share of a spoke, so that no samples line up
 
 
 class Glances:
     """A couple of hundred samples of each socket: now, lately, and when it was last read."""
 
     def __init__(self, shapes: BoardShapes) -> None:
-        turns = (np.arange(SPOKES) + np.arange(RINGS)[:, None] * 0.382) / SPOKES
+        self._tuning = tuning = shapes.tuning
+        turns = (np.arange(SPOKES) + np.arange(RINGS)[:, None] * GOLDEN_TURN) / SPOKES
         pattern = (np.linspace(0.1, 1, RINGS)[:, None] * np.exp(2j * np.pi * turns)).ravel()
-        reaches = np.array([socket.slots[0].reach_mm + FACE_MM for socket in shapes.sockets])
-        self._places = (shapes.centres[:, None] + reaches[:, None] * pattern + MARGIN_MM * (1 + 1j)).astype("complex64")
+        reaches = np.array([socket.slots[0].reach_mm + tuning.glance_margin_mm for socket in shapes.sockets])
+        self._places = in_view(shapes.centres[:, None] + reaches[:, None] * pattern, 1).astype("complex64")
         self._slopes = np.linalg.qr(np.column_stack([pattern.real**0, pattern.real, pattern.imag]))[0].astype("f4")
-        self._past: deque[tuple[float, Array]] = deque(maxlen=KEPT)
+        self._past: deque[tuple[float, Array]] = deque(maxlen=tuning.kept_glances)
         self.now = np.zeros((3, *self._places.shape), np.float32)  # log light by colour, socket and sample
         self._known = self.now.copy()
 
@@ -38,10 +36,10 @@ class Glances:
 
     def unchanged(self) -> Array:
         """Which sockets look as they did when they were last read, but for the light."""
-        return self._changed_share(self._known) < MOST_CHANGED
+        return self._changed_share(self._known) < self._tuning.unchanged_share
 
     def still(self) -> Array:
-        return self._changed_share(self._before) < 3 * MOST_CHANGED
+        return self._changed_share(self._before) < self._tuning.still_share
 
     def collars(self) -> Array:
         """The colours around each socket, by socket and sample."""
@@ -56,7 +54,8 @@ class Glances:
     def _changed_share(self, other: Array) -> Array:
         change = self.now - other
         shade = change.mean(axis=0) @ self._slopes @ self._slopes.T
-        return np.asarray((np.abs(change - shade).max(axis=0) > CHANGE + 0.15 * np.abs(shade)).mean(axis=1))
+        limit = self._tuning.changed_log + self._tuning.changed_shade_weight * np.abs(shade)
+        return np.asarray((np.abs(change - shade).max(axis=0) > limit).mean(axis=1))
 
 
 def _log_light(samples: Array) -> Array:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hardware.vision.imaging.perspective import Size, board_to_photo, pixels_per_mm, project
+from hardware.vision.imaging.perspective import Size, board_to_photo, pairs, pixels_per_mm, plan_of, project
 from hardware.vision.imaging.pixels import Array
 
 MARGIN_MM = 16  # a view from above shows this much around the board
@@ -25,19 +25,18 @@ class BoardPose:
 
     @cached_property
     def corners(self) -> Array:
-        width, height = self.size_mm
-        return pairs(project(self.matrix, np.array([0, width, width + 1j * height, 1j * height])))
+        return pairs(project(self.matrix, plan_of(self.size_mm)))
 
     @cached_property
     def pixels_per_mm(self) -> float:
         return pixels_per_mm(self.corners, self.size_mm)
 
     def moved(self, change: Array) -> "BoardPose":
-        """After the board moved by this matrix, which is in millimetres."""
+        """The pose after the board moved by this matrix, which is in millimetres."""
         return BoardPose(self.matrix @ change, self.size_mm)
 
     def from_above(self, picture: Array, scale: float) -> Array:
-        """At `scale` pixels a millimetre, with the margin."""
+        """The board and its margin as seen from straight above, at `scale` pixels a millimetre."""
         matrix = self.matrix @ [[1 / scale, 0, -MARGIN_MM], [0, 1 / scale, -MARGIN_MM], [0, 0, 1]]
         for _ in range(int(np.log2(max(1, self.pixels_per_mm / scale * 1.25)))):
             picture = halved(picture)
@@ -52,8 +51,9 @@ def halved(picture: Array) -> Array:
     return cv2.resize(picture[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 
 
-def pairs(points: Array) -> Array:
-    return np.column_stack([points.real, points.imag])
+def in_view(points: Array, scale: float) -> Array:
+    """Where points of the board lie in a view from above."""
+    return (points + MARGIN_MM * (1 + 1j)) * scale
 
 
 def cut_out(view: Array, at: complex, scale: float, half: int) -> Array:

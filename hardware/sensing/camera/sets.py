@@ -2,42 +2,39 @@
 
 import numpy as np
 
-from hardware.sensing.camera.colours import NOISE
+from hardware.sensing.camera.tuning import CameraTuning
 from hardware.vision.imaging.pixels import Array
 
-SAME_SET = 0.13  # colours nearer than this are one set's
-PALENESS_WEIGHT = 0.45  # a sheen makes a colour paler, but leaves its hue
-BRIGHTNESS_WEIGHT = 0.2  # and light is never even
-MEMORY = 12  # a set's colour follows about this many of its latest pieces
 
-
-def colour_distance(first: Array, second: Array) -> float:
-    levels = [float(each.mean()) + NOISE for each in (first, second)]
+def colour_distance(first: Array, second: Array, tuning: CameraTuning) -> float:
+    """How far apart two colours are. Hue counts most, since light changes it least."""
+    levels = [float(each.mean()) + tuning.noise_level for each in (first, second)]
     tints = [(each - each.mean()) / level for each, level in zip((first, second), levels, strict=True)]
     strengths = [float(np.linalg.norm(tint)) for tint in tints]
     paleness = abs(strengths[0] - strengths[1])
     hue = max(0.0, float(np.linalg.norm(tints[0] - tints[1])) ** 2 - paleness**2) ** 0.5
-    apart = np.hypot(hue, PALENESS_WEIGHT * paleness) / (1 + min(strengths))
-    return float(np.hypot(apart, BRIGHTNESS_WEIGHT * np.log(levels[0] / levels[1])))
+    apart = np.hypot(hue, tuning.paleness_weight * paleness) / (1 + min(strengths))
+    return float(np.hypot(apart, tuning.brightness_weight * np.log(levels[0] / levels[1])))
 
 
 class PieceSets:
     """The colours seen so far, numbered from 1."""
 
-    def __init__(self) -> None:
+    def __init__(self, tuning: CameraTuning) -> None:
+        self._tuning = tuning
         self.colours: dict[int, Array] = {}
         self._counts: dict[int, int] = {}
 
     def nearest(self, colour: Array) -> tuple[int, float]:
         """A set's number and its distance. The number is the next free one if no set has this colour."""
-        distances = {number: colour_distance(colour, known) for number, known in self.colours.items()}
+        distances = {number: colour_distance(colour, known, self._tuning) for number, known in self.colours.items()}
         number = min(distances, key=distances.__getitem__, default=0)
         distance = distances.get(number, np.inf)
-        return (number if distance < SAME_SET else len(self.colours) + 1), distance
+        return (number if distance < self._tuning.same_set_distance else len(self.colours) + 1), distance
 
     def add(self, colour: Array) -> int:
         number = self.nearest(colour)[0]
-        self._counts[number] = count = min(self._counts.get(number, 0) + 1, MEMORY)
+        self._counts[number] = count = min(self._counts.get(number, 0) + 1, self._tuning.set_memory_pieces)
         known = self.colours.get(number, colour)
         self.colours[number] = known + (colour - known) / count
         return number

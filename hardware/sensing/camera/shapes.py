@@ -7,17 +7,14 @@ import cv2
 import numpy as np
 
 from hardware.base.board import Board, Piece, Socket
+from hardware.sensing.camera.tuning import CameraTuning
+from hardware.vision.imaging.perspective import pairs
 from hardware.vision.imaging.pixels import Array, sample
 
 RAYS = 192
 DIRECTIONS = np.exp(2j * np.pi * np.arange(RAYS) / RAYS).astype(np.complex64)
 RING_MM = 0.4  # from one ring of samples to the next
-COLLAR_MM = (1.3, 3.4)  # the board's face is sampled this far outside a socket
-BLURS_MM = (0.3, 0.55, 0.9)  # outlines are kept as a sharp, a soft and a blurred camera would show them
 DRAWN_SCALE = 8  # pixels a millimetre
-# A board file without outlines says nothing of sizes, so they are guessed as shares of the sockets' spacing.
-GUESSED_RADIUS = {"single": 0.41, "center": 0.44, "ring": 0.47, "insert": 0.22}
-GUESSED_CORE = 0.5  # and of that radius, a piece surely covers this share
 
 
 @dataclass(frozen=True)
@@ -48,27 +45,28 @@ class SocketShape:
 
 
 class BoardShapes:
-    """All that is worked out once for a board."""
+    """The outlines and sampling places of one board, which are worked out once."""
 
-    def __init__(self, board: Board) -> None:
-        self.size_mm = board.size_mm
+    def __init__(self, board: Board, tuning: CameraTuning) -> None:
+        self.size_mm, self.tuning = board.size_mm, tuning
         self.has_outlines = all(piece.outline for piece in board.pieces)
         self.piece_ids = [piece.id for piece in board.pieces]
         self.centres = np.array([complex(*socket.at) for socket in board.sockets])
         gaps = np.abs(self.centres[:, None] - self.centres)
         spacing = np.median(np.where(gaps > 0, gaps, min(board.size_mm)).min(axis=1))
+        guessed = dict(zip(("single", "center", "ring", "insert"), tuning.guessed_radius_shares, strict=True))
         self._outlines = {
             piece.id: np.array(piece.outline) @ [1, 1j]
             if self.has_outlines
-            else GUESSED_RADIUS[piece.role] * spacing * DIRECTIONS[::4]
+            else guessed[piece.role] * spacing * DIRECTIONS[::4]
             for piece in board.pieces
         }
         self.reach_mm = max(float(np.abs(outline).max()) for outline in self._outlines.values())
-        self.radii = np.arange(RING_MM / 2, self.reach_mm + COLLAR_MM[1], RING_MM, dtype=np.float32)
+        self.radii = np.arange(RING_MM / 2, self.reach_mm + tuning.collar_mm[1], RING_MM, dtype=np.float32)
         self._points = self.radii[:, None] * DIRECTIONS
         depths = {name: self._depth(outline) for name, outline in self._outlines.items()}
         # By blur, piece and ray.
-        self.profiles = np.array([[self._blurred_profile(name, blur) for name in self.piece_ids] for blur in BLURS_MM])
+        self.profiles = np.array([[self._blurred_profile(it, mm) for it in self.piece_ids] for mm in tuning.blurs_mm])
         self.spectra = np.fft.rfft(self.profiles - self.profiles.mean(axis=2, keepdims=True)).conj()
         face = self._free_face(board)
         self.sockets = [self._socket(board, socket, depths, face) for socket in board.sockets]
@@ -107,37 +105,39 @@ class BoardShapes:
         return np.asarray(cv2.distanceTransform(face, cv2.DIST_L2, 3) / 2)
 
     def _socket(self, board: Board, socket: Socket, depths: dict[str, Array], face: Array) -> SocketShape:
-        pieces = board.pieces_in[socket.id]
+        pieces, tuning, (near_mm, far_mm) = board.pieces_in[socket.id], self.tuning, self.tuning.collar_mm
         at, outline = complex(*socket.at), self._outlines[pieces[0].id]
-        rings = int(np.searchsorted(self.radii, np.abs(outline).max() + COLLAR_MM[1]))
+        rings = int(np.searchsorted(self.radii, np.abs(outline).max() + far_mm))
         points, depth = self._points[:rings], depths[pieces[0].id][:rings]
-        near = (-depth > COLLAR_MM[0]) & (-depth < COLLAR_MM[1])
-        collar = near & (sample(face, 2 * (at + points)) > 0.6 * COLLAR_MM[0])
+        near = (-depth > near_mm) & (-depth < far_mm)
+        collar = near & (sample(face, 2 * (at + points)) > tuning.collar_clearance_mm)
         slots = [self._slot(pieces[-1], depths[pieces[-1].id][:rings], 0.0)]
         if len(pieces) == 2:
-            slots.insert(0, self._slot(pieces[0], depth, slots[0].reach_mm + 1))
-        band = np.exp(-((depth - 0.3) ** 2) / 1.2) * (near | (depth > -COLLAR_MM[0]))
-        counted = (np.abs(points) > 0.6 * slots[0].core_rings * RING_MM) & (collar | (depth > -COLLAR_MM[0]))
+            slots.insert(0, self._slot(pieces[0], depth, slots[0].reach_mm + tuning.ring_gap_mm))
+        band = np.exp(-((depth - tuning.rim_inset_mm) ** 2) / tuning.rim_spread_mm2) * (near | (depth > -near_mm))
+        clear_of_hole = np.abs(points) > tuning.rim_from_core_share * slots[0].core_rings * RING_MM
+        counted = clear_of_hole & (collar | (depth > -near_mm))
         near_rim = np.flatnonzero(counted)[::3]
         rim = band.ravel()[near_rim]
-        middle = _some(np.abs(points) < min(3.6, slots[-1].core_rings * RING_MM), points)
-        collar = _some(collar if collar.any() else near, points)
+        middle = _spread_over(np.abs(points) < min(tuning.poke_hole_mm, slots[-1].core_rings * RING_MM), points)
+        collar = _spread_over(collar if collar.any() else near, points)
         return SocketShape(socket.id, at, outline, points, tuple(slots), collar, middle, near_rim, rim - rim.mean())
 
     def _slot(self, piece: Piece, depth: Array, hole_mm: float) -> SlotShape:
-        radii = self.radii[: len(depth), None]
+        radii, tuning = self.radii[: len(depth), None], self.tuning
         reach = float(np.abs(self._outlines[piece.id]).max())
         narrowest = float(radii[np.argmin((depth > 0).all(axis=1)), 0])
-        edge = min(0.85 * narrowest, 0.55 * reach) if self.has_outlines else GUESSED_CORE * reach
-        edge = max(edge, 3 * RING_MM, hole_mm + 2.5 if hole_mm else 0)
-        core = np.broadcast_to((radii > (hole_mm or 0.55 * edge)) & (radii < edge), depth.shape)
+        traced = min(tuning.core_of_narrowest_share * narrowest, tuning.core_of_reach_share * reach)
+        edge = traced if self.has_outlines else tuning.guessed_core_share * reach
+        edge = max(edge, 3 * RING_MM, hole_mm + tuning.ring_core_mm if hole_mm else 0)
+        core = np.broadcast_to((radii > (hole_mm or tuning.core_hole_share * edge)) & (radii < edge), depth.shape)
         points = self._points[: len(depth)]
-        inside = _some((depth > 0.5) & (radii > hole_mm) | core, points, 400)
+        inside = _spread_over((depth > tuning.wall_mm) & (radii > hole_mm) | core, points, 400)
         number = self.piece_ids.index(piece.id)
-        return SlotShape(piece.id, number, reach, _some(core, points), int(edge / RING_MM), inside)
+        return SlotShape(piece.id, number, reach, _spread_over(core, points), int(edge / RING_MM), inside)
 
 
-def _some(mask: Array, points: Array, count: int = 160) -> Array:
+def _spread_over(mask: Array, points: Array, count: int = 160) -> Array:
     """The numbers of that many samples, spread evenly over the mask's area."""
     area = np.cumsum(np.abs(points) * mask)
     shares = (np.arange(count) + np.random.default_rng(0).random(count)) / count
@@ -145,10 +145,10 @@ def _some(mask: Array, points: Array, count: int = 160) -> Array:
 
 
 def _fill(picture: Array, outline: Array, colour: int = 255) -> None:
-    corners = np.round(16 * np.column_stack([outline.real, outline.imag])).astype(np.int32)
+    corners = np.round(16 * pairs(outline)).astype(np.int32)
     cv2.fillPoly(picture, [corners], (colour,), shift=4)
 
 
 @lru_cache(maxsize=2)
-def shapes_of(board: Board) -> BoardShapes:
-    return BoardShapes(board)
+def shapes_of(board: Board, tuning: CameraTuning) -> BoardShapes:
+    return BoardShapes(board, tuning)

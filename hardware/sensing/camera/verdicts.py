@@ -4,23 +4,16 @@ from dataclasses import dataclass, field
 
 from hardware.base.events import Occupant
 from hardware.sensing.camera.reading import SeenPiece, SocketReading
-from hardware.sensing.camera.sets import SAME_SET, PieceSets, colour_distance
+from hardware.sensing.camera.sets import PieceSets, colour_distance
+from hardware.sensing.camera.tuning import CameraTuning
 from hardware.vision.imaging.pixels import Array
-
-# How long a new reading must hold. A moving hand smears its colour over a picture or two.
-CONFIRM_MS = 50.0
-NEW_SET_MS = 110.0
-SWAP_MS = 250.0  # one piece for another, with no sight of the empty slot
-PART_HIDDEN_MS = 800.0  # longer than a hand rests
-FAINT_MS = 250.0  # an empty slot that is hard to make out
-STRANGE_MS = 1200.0  # and also unlike how it looked before, as a sleeve in passing can be
-QUICKEST_MS = 250.0  # nobody takes a piece out faster
 
 
 @dataclass
 class SlotBelief:
     """What is believed of one slot, and any reading against it that is not yet believed."""
 
+    tuning: CameraTuning
     occupant: Occupant | None = None
     colour: Array | None = None
     seen_ms: float | None = None  # when it was last seen to be so
@@ -34,8 +27,8 @@ class SlotBelief:
             return False
         # Light alone can take a colour far from its set's, but hardly right to another set's.
         number, distance = sets.nearest(seen.colour)
-        moved = colour_distance(seen.colour, self.colour)
-        return number == self.occupant.set or moved < max(SAME_SET, 3 * min(distance, SAME_SET))
+        moved, same = colour_distance(seen.colour, self.colour, self.tuning), self.tuning.same_set_distance
+        return number == self.occupant.set or moved < max(same, self.tuning.other_set_ratio * min(distance, same))
 
     def confirm(self, t_ms: float) -> None:
         self.seen_ms, self._doubt_ms = t_ms, None
@@ -43,25 +36,26 @@ class SlotBelief:
     def is_convinced(
         self, seen: SeenPiece | None, reading: SocketReading, as_when_empty: bool | None, sets: PieceSets, t_ms: float
     ) -> bool:
-        """Take a reading that does not agree. `as_when_empty` is None if there is no such picture to compare."""
-        doubt, wait_ms = None, _empty_wait_ms(reading.certain, as_when_empty)
+        """Whether a reading that disagrees has held long enough. `as_when_empty` is None if never seen empty."""
+        tuning = self.tuning
+        doubt, wait_ms = None, self._empty_wait_ms(reading.certain, as_when_empty)
         if seen:
             number, distance = sets.nearest(seen.colour)
-            doubt, wait_ms = (seen.right, number), CONFIRM_MS
+            doubt, wait_ms = (seen.right, number), tuning.confirm_ms
             if not (seen.clean or reading.whole):
                 # A hand's edge can give one piece the outline of another.
                 if self.occupant:
                     return False
-                wait_ms = PART_HIDDEN_MS
+                wait_ms = tuning.part_hidden_ms
             elif self.occupant:
-                wait_ms = SWAP_MS
+                wait_ms = tuning.quickest_move_ms
             elif number not in sets.colours:
-                wait_ms = NEW_SET_MS
-            elif seen.clean and distance < 0.7 * SAME_SET:
+                wait_ms = tuning.new_set_ms
+            elif seen.clean and distance < tuning.sure_set_share * tuning.same_set_distance:
                 wait_ms = 0.0
         if self._doubt_ms is None or doubt != self._doubt:
             self._doubt, self._doubt_ms = doubt, t_ms
-        too_soon = self.occupant and self.seen_ms is not None and t_ms - self.seen_ms < QUICKEST_MS
+        too_soon = self.occupant and self.seen_ms is not None and t_ms - self.seen_ms < tuning.quickest_move_ms
         return t_ms - self._doubt_ms >= wait_ms and not too_soon
 
     def believe(self, seen: SeenPiece | None, sets: PieceSets, t_ms: float) -> None:
@@ -69,10 +63,9 @@ class SlotBelief:
         self.colour = seen.colour if seen else None
         self.confirm(t_ms)
 
-
-def _empty_wait_ms(certain: bool, as_when_empty: bool | None) -> float:
-    if as_when_empty is None:
-        return CONFIRM_MS if certain else FAINT_MS
-    if not as_when_empty:
-        return FAINT_MS if certain else STRANGE_MS
-    return 0.0 if certain else CONFIRM_MS
+    def _empty_wait_ms(self, certain: bool, as_when_empty: bool | None) -> float:
+        if as_when_empty is None:
+            return self.tuning.confirm_ms if certain else self.tuning.faint_ms
+        if not as_when_empty:
+            return self.tuning.faint_ms if certain else self.tuning.strange_ms
+        return 0.0 if certain else self.tuning.confirm_ms

@@ -7,22 +7,16 @@ import numpy as np
 
 from hardware.base.board import Board
 from hardware.sensing.camera.colours import unlike
-from hardware.sensing.camera.pose import MARGIN_MM, BoardPose
-from hardware.sensing.camera.reading import FLOOR_SHADES, LEAST_CONTRAST, LEAST_FACE, SocketPicture
+from hardware.sensing.camera.pose import MARGIN_MM, BoardPose, in_view
+from hardware.sensing.camera.reading import SocketPicture
 from hardware.sensing.camera.shapes import BoardShapes, SocketShape, shapes_of
+from hardware.sensing.camera.tuning import TUNING, CameraTuning
 from hardware.vision.imaging.perspective import project
-from hardware.vision.imaging.pixels import Array, sample
-from hardware.vision.imaging.quality import MOST_TILT_DEGREES, view_of
+from hardware.vision.imaging.pixels import Array, gradients, middle_of, sample
+from hardware.vision.imaging.quality import has_burnt_patch, misfit_and_tilt
 
-LOOK_ALIKE_PIXELS_PER_MM = 1.0
-ENOUGH_PIXELS_PER_MM = 1.5
-MOST_BLUR_MM = 0.55  # as `blur_mm` measures it; a true blur of 1 mm reads as 0.6
-ENOUGH_CONTRAST = 0.25  # below this, two sets can be taken for one
-DARK = 30  # of 255, for the board
-DARK_ROOM = 70  # for the brightest part of the whole picture
-BURNT = 248
-WASHED = 90  # how much whiter than the rest of the board a patch of glare is
-SCALE = 2
+SCALE = 2  # pixels a millimetre
+USUAL_VIEW_MM = 300  # across a picture, until the board is found
 
 ViewFault = Literal[
     "no-board", "cut-off", "glare", "dark", "blur", "few-pixels", "low-contrast", "slant", "no-outlines"
@@ -57,81 +51,85 @@ class ViewFinding(NamedTuple):
     remedy: str
 
 
-def check_view(frame: Array, board: Board, corners: Array | None) -> list[ViewFinding]:
-    """`corners` are the detector's, or None if it has not found the board. Pieces are judged if any are seated."""
+def check_view(frame: Array, board: Board, corners: Array | None, tuning: CameraTuning = TUNING) -> list[ViewFinding]:
+    """The faults of one picture. `corners` are the detector's, or None if it has not found the board."""
     if corners is None:
-        height, width = frame.shape[:2]
-        faults = _light_faults(frame[height // 4 : height - height // 4, width // 4 : width - width // 4], width / 300)
+        faults = _light_faults(middle_of(frame, 4), frame.shape[1] / USUAL_VIEW_MM, tuning)
         faults["no-board"] = True
     else:
-        faults = _board_faults(frame, shapes_of(board), BoardPose.from_corners(corners, board.size_mm))
+        faults = _board_faults(frame, shapes_of(board, tuning), BoardPose.from_corners(corners, board.size_mm))
     return [ViewFinding(code, *TEXTS[code]) for code in TEXTS if faults.get(code)]
 
 
 def _board_faults(frame: Array, shapes: BoardShapes, pose: BoardPose) -> dict[ViewFault, bool]:
-    margin = MARGIN_MM * SCALE
+    margin, tuning = MARGIN_MM * SCALE, shapes.tuning
     height, width = frame.shape[:2]
 
     def in_picture(socket: SocketShape) -> bool:
         rim = project(pose.matrix, socket.at + socket.outline)
         return bool(((rim.real >= 0) & (rim.real <= width) & (rim.imag >= 0) & (rim.imag <= height)).all())
 
-    pictures = [SocketPicture(frame, pose, socket) for socket in shapes.sockets if in_picture(socket)]
+    pictures = [SocketPicture(frame, pose, socket, tuning) for socket in shapes.sockets if in_picture(socket)]
     if not pictures:
         return {"cut-off": True}
-    cut_off, blurred = len(pictures) < len(shapes.sockets), blur_mm(frame, shapes, pose) > MOST_BLUR_MM
-    faults = _light_faults(pose.from_above(frame, SCALE)[margin:-margin, margin:-margin], SCALE)
-    glare = faults["glare"] or _is_washed_out(pictures)
-    dark = faults["dark"] or bool(np.percentile(frame[::4, ::4].max(axis=2), 99) < DARK_ROOM)
-    pictures = [each for each in pictures if each.face_share > LEAST_FACE]
+    cut_off, blurred = len(pictures) < len(shapes.sockets), blur_mm(frame, shapes, pose) > tuning.most_blur_mm
+    faults = _light_faults(pose.from_above(frame, SCALE)[margin:-margin, margin:-margin], SCALE, tuning)
+    glare = faults["glare"] or _is_washed_out(pictures, tuning)
+    dark = faults["dark"] or _brightness(frame, 99) < tuning.dark_room_level
+    pictures = [each for each in pictures if each.shows_face]
+    holes_can_show = not (glare or dark or blurred)
     return faults | {
         "glare": glare,
         "dark": dark,
         "cut-off": cut_off,
         "blur": blurred,
-        "few-pixels": pose.pixels_per_mm < ENOUGH_PIXELS_PER_MM,
-        "low-contrast": not (glare or dark or blurred) and _has_faint_pieces(pictures),  # those hide poke holes too
-        "slant": view_of(frame, pose.corners, pose.size_mm)[1] > MOST_TILT_DEGREES,
+        "few-pixels": pose.pixels_per_mm < tuning.enough_pixels_per_mm,
+        "low-contrast": holes_can_show and _has_faint_pieces(pictures, tuning),
+        "slant": misfit_and_tilt(frame, pose.corners, pose.size_mm)[1] > tuning.most_tilt_degrees,
         "no-outlines": not shapes.has_outlines,
     }
 
 
-def _light_faults(picture: Array, pixels_per_mm: float) -> dict[ViewFault, bool]:
-    """A burnt patch is glare if it is wider than a white piece."""
-    burnt = (picture.min(axis=2) >= BURNT).astype(np.uint8)
-    spot = np.ones((max(1, round(32 * pixels_per_mm)),) * 2, np.uint8)
-    glare = bool(cv2.erode(burnt, spot, borderValue=(0,)).any())
-    return {"glare": glare, "dark": bool(np.percentile(picture[::4, ::4].max(axis=2), 90) < DARK)}
+def _light_faults(picture: Array, pixels_per_mm: float, tuning: CameraTuning) -> dict[ViewFault, bool]:
+    return {
+        "glare": has_burnt_patch(picture, max(1, round(tuning.glare_mm * pixels_per_mm)), tuning.burnt_level),
+        "dark": _brightness(picture, 90) < tuning.dark_board_level,
+    }
 
 
-def _is_washed_out(pictures: list[SocketPicture]) -> bool:
-    """Glare turns the board's face white in places. A pale hand is not as colourless, and hides the poke hole."""
+def _brightness(picture: Array, percentile: int) -> float:
+    return float(np.percentile(picture[::4, ::4].max(axis=2), percentile))
+
+
+def _is_washed_out(pictures: list[SocketPicture], tuning: CameraTuning) -> bool:
+    """Whether glare turns the face white in places. A pale hand is not as colourless, and hides the poke hole."""
     faces = np.array([each.face for each in pictures])
     white = faces.min(axis=1)
-    paler = np.flatnonzero(white > np.percentile(white, 25) + WASHED)
-    return any(white[number] > 0.8 * faces[number].max() or pictures[number].shows_hole() for number in paler)
+    paler = np.flatnonzero(white > np.percentile(white, 25) + tuning.washed_level)
+    colourless = white > tuning.colourless_share * faces.max(axis=1)
+    return any(colourless[number] or pictures[number].shows_hole() for number in paler)
 
 
 def blur_mm(frame: Array, shapes: BoardShapes, pose: BoardPose) -> float:
     """The blur's standard deviation, from how much a known further blur flattens each socket's steepest edges."""
-    scale, further_mm = 3, 1.0
+    scale, calming_mm, further_mm = 3, 0.3, 1.0
     view = pose.from_above(frame, scale).astype(np.float32)
     steepest = []
-    for blur in (0.3, np.hypot(0.3, further_mm)):  # the first only calms the noise
+    for blur in (calming_mm, np.hypot(calming_mm, further_mm)):  # the first only calms the noise
         soft = cv2.GaussianBlur(view, (0, 0), blur * scale)
-        slopes = [cv2.Sobel(soft, cv2.CV_32F, 1 - axis, axis) for axis in (0, 1)]
+        slopes = gradients(soft)
         slope = cv2.transform(slopes[0] ** 2 + slopes[1] ** 2, np.ones((1, 3)))
-        near = (sample(slope, (it.at + it.points + MARGIN_MM * (1 + 1j)) * scale) for it in shapes.sockets)
+        near = (sample(slope, in_view(it.at + it.points, scale)) for it in shapes.sockets)
         steepest.append(np.array([np.percentile(each[:, ::2], 98) for each in near]))
     ratio = float(np.median(steepest[0] / (steepest[1] + 1e-6)))
-    return float(np.sqrt(max(0.0, further_mm**2 / max(ratio - 1, 1e-3) - 0.3**2)))
+    return float(np.sqrt(max(0.0, further_mm**2 / max(ratio - 1, 1e-3) - calming_mm**2)))
 
 
-def _has_faint_pieces(pictures: list[SocketPicture]) -> bool:
-    """A piece of the board's own colour shows only by hiding the poke hole."""
+def _has_faint_pieces(pictures: list[SocketPicture], tuning: CameraTuning) -> bool:
+    """Whether any piece is too like the board. One of its very colour shows only by hiding the poke hole."""
     singles = [each for each in pictures if len(each.socket.slots) == 1]
     covered = [each for each in singles if not each.shows_hole()]
-    contrasts = [float(unlike(each.core(each.socket.slots[0]), each.face, *FLOOR_SHADES)) for each in covered]
-    faint = [contrast for contrast in contrasts if contrast < ENOUGH_CONTRAST]
-    holes_show = len(covered) < 0.8 * len(singles)
-    return any(holes_show or contrast > LEAST_CONTRAST / 2 for contrast in faint)
+    contrasts = [float(unlike(it.core(it.socket.slots[0]), it.face, tuning.floor_gains, tuning)) for it in covered]
+    faint = [contrast for contrast in contrasts if contrast < tuning.enough_contrast]
+    holes_show = len(covered) < tuning.most_covered_share * len(singles)
+    return any(holes_show or contrast > tuning.faint_contrast for contrast in faint)

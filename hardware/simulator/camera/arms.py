@@ -73,7 +73,7 @@ class Arms:
         self._board = board
 
     def follow(self, bodies: list[Body], t_ms: float, elapsed_ms: float, lifted: Floats | None) -> None:
-        """`lifted` is where the board's corners are while it is off the table."""
+        """Move each hand towards its piece. `lifted` is where the board's corners are while it is off the table."""
         wanted = [body for body in bodies if self._needs_hand(body, t_ms)]
         for arm in self.both:
             arm.body = arm.body if arm.body in wanted else None

@@ -7,6 +7,7 @@ import numpy as np
 from hardware.base.board import Board
 from hardware.base.magnets import Floats
 from hardware.simulator.camera.studio import Studio
+from hardware.vision.imaging.perspective import pairs, plan_of
 
 DISTANCE_MM = 450.0
 
@@ -17,9 +18,8 @@ def turned(points: Floats, angle: float) -> Floats:
 
 
 def corners_of(board: Board) -> Floats:
-    """Clockwise from the north-west."""
-    width, height = board.size_mm
-    return np.array([(0, 0), (width, 0), (width, height), (0, height)])
+    """The board's corners in millimetres, clockwise from the north-west."""
+    return pairs(plan_of(board.size_mm))
 
 
 class Lens:

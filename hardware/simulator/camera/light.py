@@ -32,7 +32,7 @@ class Lighting:
         return np.asarray(cv2.add(board, cv2.multiply(~board, self._glare, scale=1 / 255)), np.uint8)
 
     def shaded(self, scene: Bitmap, shadow: Bitmap, softness: float) -> Bitmap:
-        """`shadow` is a coarse mask."""
+        """The scene with a soft shadow on it, which is given as a coarse mask."""
         soft = cv2.GaussianBlur(shadow, (0, 0), softness / COARSE).astype(np.float32) / 255
         return self._scaled(scene, np.dstack([1 - self._studio.shadows * soft] * 3))
 
@@ -49,7 +49,7 @@ class Lighting:
         return np.asarray(cv2.add(picture, self._noise[row : row + len(picture)], dtype=cv2.CV_8U), np.uint8)
 
     def _cloud(self, t_ms: float) -> Shade:
-        """From 0 to 1. Its edge crosses the picture."""
+        """How much of a passing cloud lies over each part of the picture, from 0 to 1."""
         since_ms = (t_ms - CLOUD_FIRST_MS) % CLOUD_EVERY_MS - 500 * (self._across + 1)
         return np.asarray(np.clip(np.minimum(since_ms, CLOUD_LASTS_MS - since_ms) / CLOUD_EDGE_MS, 0, 1), np.float32)
 

@@ -11,7 +11,7 @@ from hardware.base.errors import InputError
 from hardware.vision.imaging import quality
 from hardware.vision.imaging.lip import find_edges
 from hardware.vision.imaging.perspective import BoardView, Size, meetings, pairs, pixels_per_mm, plan_of, project
-from hardware.vision.imaging.pixels import Array, log_light, sample
+from hardware.vision.imaging.pixels import Array, gradients, log_light, middle_of, sample
 from hardware.vision.imaging.sides import FAINT, moved_in, straightened, strips_of
 
 SEARCH_PIXELS = 600
@@ -39,31 +39,20 @@ class FoundBoard(NamedTuple):
     all_shown: bool = True  # whether a scan reaches every place where a socket could be
 
 
-def find_corners(photo: Array, size_mm: Size) -> Array:
-    """Clockwise from the north-west. North is the picture's top, or its left if the board lies sideways."""
-    return find_board(photo, size_mm).view.corners
-
-
-def exact_corners(photo: Array, corners: Array, size_mm: Size) -> tuple[Array, float]:
-    """The corners in the plane of the sockets' rims, and the width in millimetres over which edges are blurred."""
-    found = measure_board(photo, corners, size_mm)
-    return found.view.corners, found.blur_mm
-
-
 def settle_corners(photo: Array, by_hand: Array, size_mm: Size) -> Array:
     return settle_board(photo, by_hand, size_mm).view.corners
 
 
 def find_board(photo: Array, size_mm: Size, least_pixels_per_mm: float = quality.LEAST_PIXELS_PER_MM) -> FoundBoard:
+    """Find and measure the board. North is the picture's top, or its left if the board lies sideways."""
     try:
         upright = rough_corners(photo)
     except InputError:
-        height, width = photo.shape[:2]
-        quality.check_light(photo[height // 3 : height - height // 3, width // 3 : width - width // 3])
+        quality.check_light(middle_of(photo, 3))
         raise
     corners, sideways = upright, np.roll(upright, 1, 0)
-    if quality.view_of(photo, upright, size_mm)[0] > quality.MOST_MISFIT:
-        corners = min(upright, sideways, key=lambda each: quality.view_of(photo, each, size_mm))
+    if quality.misfit_and_tilt(photo, upright, size_mm)[0] > quality.MOST_MISFIT:
+        corners = min(upright, sideways, key=lambda each: quality.misfit_and_tilt(photo, each, size_mm))
     quality.check_view(photo, corners, size_mm, least_pixels_per_mm)
     found = measure_board(photo, corners, size_mm)
     quality.check_sharp(found.blur_mm * least_pixels_per_mm / quality.LEAST_PIXELS_PER_MM)
@@ -71,7 +60,7 @@ def find_board(photo: Array, size_mm: Size, least_pixels_per_mm: float = quality
 
 
 def settle_board(photo: Array, by_hand: Array, size_mm: Size) -> FoundBoard:
-    """Corners that a person placed move onto the board's edges if those are close, and otherwise stay."""
+    """Measure the board from corners that a person placed. They stay as they are unless its edges are close."""
     detail = pixels_per_mm(by_hand, size_mm)
     as_placed = FoundBoard(BoardView.through(photo, by_hand, size_mm), 3 / detail)
     try:
@@ -82,7 +71,7 @@ def settle_board(photo: Array, by_hand: Array, size_mm: Size) -> FoundBoard:
 
 
 def measure_board(photo: Array, corners: Array, size_mm: Size) -> FoundBoard:
-    """From corners that are right to a few millimetres."""
+    """Measure where the board lies, from corners that are right to a few millimetres."""
     view = BoardView.through(photo, corners, size_mm)
     strips = strips_of(photo, view)
     view, _ = straightened(view, strips, [strip.rough_course() for strip in strips])
@@ -104,19 +93,19 @@ def measure_board(photo: Array, corners: Array, size_mm: Size) -> FoundBoard:
         wall = max(0.0, line.spread_mm - 1.15 * spread) if distance < 0 else 0.0
         depths.append(line.depth_mm + wall + edges.rise * distance)
     view = moved_in(view, strips, np.array(depths))
-    misfit, _ = quality.view_of(photo, pairs(project(view.matrix, plan_of(size_mm))), size_mm)
+    misfit, _ = quality.misfit_and_tilt(photo, pairs(project(view.matrix, plan_of(size_mm))), size_mm)
     return FoundBoard(
         view, SPREAD_TO_WIDTH * spread, stray_mm < STRAIGHT_MM, edges.sure, edges.rise > 0, misfit < PROPORTIONS
     )
 
 
 def rough_corners(photo: Array) -> Array:
-    """Of the four-sided regions that several ways of dividing the picture give, the one best bounded by edges."""
+    """The board's corners, roughly. Of all the four-sided regions that stand out, it has the clearest edges."""
     shrink = SEARCH_PIXELS / max(photo.shape)
     frame = (max(1, round(photo.shape[1] * shrink)), max(1, round(photo.shape[0] * shrink)))
     small = cv2.GaussianBlur(log_light(cv2.resize(photo, frame, interpolation=cv2.INTER_AREA)), (0, 0), 0.8)
     best, best_support, cut_off = None, 0.04, 0
-    for mask in _divisions(small):
+    for mask in _masks(small):
         quad = _quadrilateral(mask)
         if quad is None:
             continue
@@ -130,24 +119,22 @@ def rough_corners(photo: Array) -> Array:
     return np.asarray((best + 0.5) / shrink - 0.5)
 
 
-def _divisions(small: Array) -> Iterator[Array]:
-    height, width = small.shape[:2]
-    middle = small[height // 3 : height - height // 3, width // 3 : width - width // 3]
-    difference = small - np.median(middle.reshape(-1, 3), axis=0)
+def _masks(small: Array) -> Iterator[Array]:
+    difference = small - np.median(middle_of(small, 3).reshape(-1, 3), axis=0)
     lightness = difference.mean(axis=2)
     hue = np.linalg.norm(difference - lightness[..., None], axis=2)
     for weight in (0.15, 1.0):
         distance = np.hypot(hue, weight * lightness)
         for limit in (0.05, 0.08, 0.12, 0.18, 0.27, 0.4, 0.6):
             yield distance < limit
-    slope = np.hypot(*(np.abs(cv2.Sobel(small, cv2.CV_32F, 1 - axis, axis)).max(axis=2) / 8 for axis in (0, 1)))
+    slope = np.hypot(*(np.abs(each).max(axis=2) / 8 for each in gradients(small)))
     for limit in (0.008, 0.013, 0.02, 0.03, 0.05):
         yield slope < limit
         yield slope > limit
 
 
 def _quadrilateral(mask: Array) -> Array | None:
-    """Around the largest region that surrounds the picture's middle, clockwise from the top left."""
+    """The four corners of the largest region around the picture's middle, clockwise from the top left."""
     height, width = mask.shape
     contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     large = [each for each in contours if len(each) >= 4 and cv2.contourArea(each) > 0.03 * mask.size]

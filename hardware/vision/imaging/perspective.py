@@ -37,7 +37,7 @@ class BoardView(NamedTuple):
 
     @property
     def corners(self) -> Array:
-        """Those of the plain perspective that is nearest to this view."""
+        """The board's corners in the picture, in the plain perspective that is nearest to this view."""
         shares = np.linspace(0, 1, 6)
         places = (shares * self.size_mm[0] + 1j * shares[:, None] * self.size_mm[1]).ravel()
         return pairs(project(cv2.findHomography(pairs(places), pairs(self.to_photo(places)))[0], plan_of(self.size_mm)))
@@ -83,21 +83,17 @@ def pairs(points: Array) -> Array:
 
 
 def board_to_photo(corners: Array, size_mm: Size) -> Array:
-    """Corners run clockwise from the north-west."""
+    """The perspective matrix from millimetres to pixels. Corners run clockwise from the north-west."""
     return cv2.getPerspectiveTransform(pairs(plan_of(size_mm)).astype(np.float32), corners.astype(np.float32))
 
 
-def from_above(photo: Array, corners: Array, size_mm: Size) -> Array:
-    return BoardView.through(photo, corners, size_mm).from_above(photo)
-
-
 def pixels_per_mm(corners: Array, size_mm: Size) -> float:
-    """Along the side that is seen worst."""
+    """The picture's detail along the side of the board that is seen worst."""
     return float((np.linalg.norm(np.roll(corners, -1, 0) - corners, axis=1) / np.tile(size_mm, 2)).min())
 
 
 def project(matrix: Array, points: Array) -> Array:
-    """Points x + iy through a perspective matrix."""
+    """Where a perspective matrix takes points x + iy."""
     x, y, scale = (row[0] * points.real + row[1] * points.imag + row[2] for row in matrix)
     return np.asarray((x + 1j * y) / scale)
 

@@ -14,13 +14,24 @@ LUMA = np.array([0.3, 0.55, 0.15])
 
 
 def log_light(picture: Array) -> Array:
-    """On this scale an edge is as strong in shadow as in light, and on dark plastic as on pale."""
+    """The logarithm of the light, in which an edge is as strong in shadow as in sun, on dark plastic or pale."""
     return np.asarray(cv2.LUT(picture, np.log(np.arange(256, dtype=np.float32) + 25)))
 
 
 def luma_and_hues(colours: Array) -> Array:
     red, _, blue = np.eye(3)
     return cv2.transform(colours, np.array([LUMA, HUE_WEIGHT * (red - LUMA), HUE_WEIGHT * (blue - LUMA)]))
+
+
+def gradients(layer: Array, scale: float = 1) -> tuple[Array, Array]:
+    """How steeply a layer changes from column to column, and from row to row."""
+    return cv2.Sobel(layer, cv2.CV_32F, 1, 0, scale=scale), cv2.Sobel(layer, cv2.CV_32F, 0, 1, scale=scale)
+
+
+def middle_of(picture: Array, parts: int) -> Array:
+    """A picture without the outer one of so many parts, on each side."""
+    height, width = picture.shape[:2]
+    return picture[height // parts : height - height // parts, width // parts : width - width // parts]
 
 
 def sample(layer: Array, points: Array) -> Array:

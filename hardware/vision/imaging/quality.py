@@ -12,10 +12,11 @@ MOST_BLUR_MM = 1.45
 MOST_TILT_DEGREES = 35
 MOST_MISFIT = 0.035
 GLARE_SPOT_MM = 10
+BURNT_LEVEL = 248
 MOST_LIGHT_RANGE = 0.62  # in log light; beyond it, the rims in the worst part fade and their centres drift
 
 
-def view_of(photo: Array, corners: Array, size_mm: Size) -> tuple[float, float]:
+def misfit_and_tilt(photo: Array, corners: Array, size_mm: Size) -> tuple[float, float]:
     """How far the corners are from any camera's view of a board of this size, and the nearest view's tilt."""
     height, width = photo.shape[:2]
     matrix = board_to_photo((corners - (width / 2, height / 2)) / max(width, height), size_mm)
@@ -25,7 +26,7 @@ def view_of(photo: Array, corners: Array, size_mm: Size) -> tuple[float, float]:
 
 
 def check_view(photo: Array, corners: Array, size_mm: Size, least_pixels_per_mm: float = LEAST_PIXELS_PER_MM) -> None:
-    misfit, tilt = view_of(photo, corners, size_mm)
+    misfit, tilt = misfit_and_tilt(photo, corners, size_mm)
     if misfit > MOST_MISFIT:
         raise InputError(
             f"what was found does not have the proportions of {size_mm[0]:g} x {size_mm[1]:g} mm. Measure the board "
@@ -46,7 +47,7 @@ def check_sharp(blur_mm: float) -> None:
 
 
 def check_even(above: Array, covered: Array) -> None:
-    """Judged on the top face alone, as the sockets may be of another colour."""
+    """Refuse uneven light. Only the top face is judged, as the sockets may be of another colour."""
     inner = (slice(5 * SCALE, -5 * SCALE, SCALE),) * 2
     free = (covered[inner] == 0).astype(np.float32)
     share = cv2.blur(free, (13, 13))
@@ -55,9 +56,14 @@ def check_even(above: Array, covered: Array) -> None:
         raise InputError("glare or a deep shadow lies on the board. Use soft, even light, with the flash off")
 
 
+def has_burnt_patch(picture: Array, side_pixels: int, level: int = BURNT_LEVEL) -> bool:
+    """Whether a square of this size is pure white anywhere."""
+    burnt = (picture.min(axis=2) >= level).astype(np.uint8)
+    return bool(cv2.erode(burnt, np.ones((side_pixels,) * 2, np.uint8), borderValue=(0,)).any())
+
+
 def check_light(above: Array) -> None:
-    burnt = (above.min(axis=2) >= 248).astype(np.uint8)
-    if cv2.erode(burnt, np.ones((GLARE_SPOT_MM * SCALE,) * 2, np.uint8), borderValue=(0,)).any():
+    if has_burnt_patch(above, GLARE_SPOT_MM * SCALE):
         raise InputError(
             "glare hides part of the board. Turn the flash off, use soft light from the side, or lower the exposure"
         )

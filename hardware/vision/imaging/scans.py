@@ -19,7 +19,7 @@ CROPPED = "the scan does not show all four edges of the board. Measure the board
 
 
 def find_scanned_board(scan: Array, pixels_per_mm: float, size_mm: Size | None) -> FoundBoard | None:
-    """None if the picture is no scan of such a board after all: photos and screenshots state resolutions too."""
+    """The board in a scan, or None if it is no scan after all: photos and screenshots state resolutions too."""
     if min(scan.shape[:2]) < LEAST_GLASS_MM * pixels_per_mm:
         return None
     margin = round(MARGIN_MM * pixels_per_mm)
@@ -66,7 +66,7 @@ def find_scanned_board(scan: Array, pixels_per_mm: float, size_mm: Size | None) 
 
 
 def _lid_colour(scan: Array) -> list[float]:
-    """The lid shows along the scan's edge, if only past the board's rounded corners."""
+    """The colour of the scanner's lid, which shows along the scan's edge, if only past the rounded corners."""
     border = np.concatenate([scan[2], scan[-3], scan[:, 2], scan[:, -3]]).astype(float)
     unlike = np.abs(border - np.median(scan[::16, ::16], axis=(0, 1))).sum(axis=1)
     return [float(each) for each in np.median(border[unlike >= 0.5 * np.percentile(unlike, 99)], axis=0)]

@@ -53,7 +53,7 @@ class SideStrip:
         return self.colours[:, np.abs(DEPTHS_MM - depth_mm).argmin()]
 
     def lines(self, boldness: float = 1) -> list[SideLine]:
-        """From the outermost inwards."""
+        """The lines along this side, from the outermost inwards. Less `boldness` admits fainter ones."""
         profile = np.sort(self.slopes, axis=0)[STRETCHES // 4]
         least = max(boldness * max(0.12 * profile.max(), FAINTEST_SLOPE), 4 * np.percentile(profile, 20))
         peaks = [at for at in range(6, len(profile) - 6) if least < profile[at] == profile[at - 3 : at + 4].max()]
@@ -92,7 +92,7 @@ class SideStrip:
 
 
 def strips_of(photo: Array, view: BoardView) -> list[SideStrip]:
-    """North, east, south and west."""
+    """The strips along the north, east, south and west sides."""
     return [SideStrip(photo, view, side) for side in range(4)]
 
 
@@ -116,7 +116,7 @@ def straightened(view: BoardView, strips: list[SideStrip], courses: list[Array])
 
 
 def moved_in(view: BoardView, strips: list[SideStrip], depths_mm: Array) -> BoardView:
-    """Each side moves inwards by one depth, or by one for each of its ends."""
+    """The view with each side moved inwards by one depth, or by one for each of its ends."""
     ends = [it.places[[0, -1]] + it.inwards * depth for it, depth in zip(strips, depths_mm, strict=True)]
     return view.with_corners_at(meetings(*np.transpose(ends)))
 

@@ -41,7 +41,7 @@ class BarrierMark(NamedTuple):
 
 
 def find_barriers(face: TopFace, rims: list[Rim], links: list[tuple[int, int]]) -> list[BarrierMark]:
-    """One for each link."""
+    """The likeliest barrier on each link, however faint."""
     soft = cv2.GaussianBlur(face.unlike, (0, 0), 0.8) / face.noise
     clearance = cv2.distanceTransform(1 - cover_of(rims, soft.shape, 0), cv2.DIST_L2, 5) / SCALE
     places = [_places(rims[a], rims[b]) for a, b in links]
@@ -59,21 +59,21 @@ def find_barriers(face: TopFace, rims: list[Rim], links: list[tuple[int, int]]) 
 
 
 def _gain(shares: Array) -> float:
-    """Flat light makes all barriers faint alike, so each is judged beside the others, as far as bare links allow."""
+    """How much to strengthen all marks, since flat light makes them faint alike. Bare links set the limit."""
     if len(marked := shares[shares > POSSIBLE]) < 2:
         return 1.0
     return max(1.0, min(WELL_LIT / float(np.median(marked)), POSSIBLE / (CHANCE * float(np.median(shares)) + 1e-9)))
 
 
 def _places(a: Rim, b: Rim) -> list[complex]:
-    """Midway between the centres, and midway between the rims."""
+    """Where a barrier may lie: midway between the centres, or midway between the rims."""
     middle, heading = (a.at + b.at) / 2, (b.at - a.at) / abs(b.at - a.at)
     off_middle = float(np.abs(a.curve).max() - np.abs(b.curve).max()) / 2
     return [middle, middle + heading * off_middle] if abs(off_middle) > 0.8 else [middle]
 
 
 def _pixels_of_circles() -> Array:
-    """Shifts by radii by spokes: indices into a patch's pixels, which follow each other for each spoke."""
+    """Where each circle lies in a stack of patches, one for each spoke: indices by shift, radius and spoke."""
     points = (SHIFTS_MM[:, None, None] + RADII_MM[:, None] * SPOKES) * SCALE
     rows, columns = (np.rint(part).astype(int) + REACH for part in (points.imag, points.real))
     return np.asarray((np.arange(len(SPOKES)) * (2 * REACH + 1) + rows) * (2 * REACH + 1) + columns)

@@ -8,9 +8,9 @@ from hardware.base.pajaggle.tray_layout import SENSOR_ELEMENT_MM
 
 
 def with_calipers(board: Board, floor_mm: float | None, piece_mm: float | None, feet_mm: float = 0.0) -> Board:
-    """A reading that is left out keeps the value that the board implies. `feet_mm` is the air under its floor."""
+    """The board with these readings. One that is left out stays as it is. `feet_mm` is the air under the floor."""
     if floor_mm is None:
-        floor_mm = floor_of(board)
+        floor_mm = round(board.gap_mm - board.piece_thickness_mm / 2 - SENSOR_ELEMENT_MM, 3)
     elif not floor_mm > 0:
         raise InputError(f"a floor thickness of {floor_mm:g} mm is not possible")
     if not feet_mm >= 0:
@@ -26,7 +26,3 @@ def with_calipers(board: Board, floor_mm: float | None, piece_mm: float | None, 
             "sensors, and the gap must be 2 to 15 mm; measure the floor inside a socket"
         )
     return msgspec.structs.replace(board, piece_thickness_mm=piece_mm, gap_mm=gap_mm)
-
-
-def floor_of(board: Board) -> float:
-    return round(board.gap_mm - board.piece_thickness_mm / 2 - SENSOR_ELEMENT_MM, 3)

@@ -16,7 +16,7 @@ THIN = {"fill": "none", "stroke": "black", "stroke-width": "0.15"}
 
 
 def check_sheets(board: Board) -> list[str]:
-    """One SVG document a sheet. The board is drawn sideways if that takes fewer."""
+    """The drawing, as one SVG document for each sheet. The board is drawn sideways if that takes fewer."""
     width, height = board.size_mm
     sideways = len(_tiles(height, width)) < len(_tiles(width, height))
     tiles = _tiles(height, width) if sideways else _tiles(width, height)
@@ -58,7 +58,7 @@ def _draw_board(parent: Element, board: Board) -> None:
 
 
 def _draw_overlap_marks(window: Element, tiles: list[tuple[float, float]]) -> None:
-    """Each lies in a strip that two sheets share, so it is printed on both."""
+    """Draw the marks for joining sheets. Each lies in a strip that two sheets share, so it is printed on both."""
     inset = OVERLAP_MM / 2
     for x, y in tiles:
         marks = [(x + inset, y + down) for down in (30, WINDOW_MM[1] - 30) if x > 0]

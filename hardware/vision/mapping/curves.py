@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from hardware.vision.imaging.perspective import pairs
 from hardware.vision.imaging.pixels import Array
 
 SPACING_MM = 0.15
@@ -13,8 +14,8 @@ MOST_HIDDEN = 0.9  # of a tip, in widths of the blur
 STRAIGHT_MM = 0.04
 
 
-def whole(curve: Array, tips: int) -> Array:
-    """Repeats by points."""
+def all_repeats(curve: Array, tips: int) -> Array:
+    """The whole outline, with a row of points for each repeat."""
     return np.asarray(np.exp(2j * np.pi * np.arange(tips) / tips)[:, None] * curve)
 
 
@@ -30,7 +31,7 @@ def evenly(curve: Array, tips: int) -> Array:
     return np.asarray(np.interp(np.arange(count) * lengths[-1] / count, lengths, points))
 
 
-def window(count: int, width_mm: float) -> tuple[Array, Array]:
+def bell_window(count: int, width_mm: float) -> tuple[Array, Array]:
     """For each of so many points the indices around it, and a bell curve's weights for those."""
     steps = np.arange(-(reach := int(3 * width_mm / SPACING_MM) + 1), reach + 1)
     weights = np.exp(-0.5 * (steps * SPACING_MM / width_mm) ** 2)
@@ -38,12 +39,12 @@ def window(count: int, width_mm: float) -> tuple[Array, Array]:
 
 
 def smoothed(curve: Array, tips: int, width_mm: float) -> Array:
-    steps, weights = window(len(curve), width_mm)
+    steps, weights = bell_window(len(curve), width_mm)
     return np.asarray(at_steps(curve, tips, steps) @ weights)
 
 
 def normals_of(curve: Array, tips: int) -> Array:
-    """Outwards."""
+    """The direction straight outwards at each point."""
     steps = np.arange(len(curve))
     headings = at_steps(curve, tips, steps + 2) - at_steps(curve, tips, steps - 2)
     return np.asarray(-1j * headings / np.maximum(np.abs(headings), 1e-9))
@@ -64,7 +65,7 @@ def mirrored(curve: Array, tips: int) -> Array:
 
 
 def sharpened(curve: Array, tips: int, blur_mm: float) -> Array:
-    """Blur rounds every corner. Where one is no rounder than that, its straight flanks are run on until they meet."""
+    """The curve with the corners that blur has rounded made sharp, by running their flanks on until they meet."""
     count, steps = len(curve), np.arange(len(curve))
     span = max(2, round(0.6 * blur_mm / SPACING_MM))
     normals = normals_of(curve, tips)
@@ -121,7 +122,7 @@ def _run_on(flank: Array, cap: complex) -> tuple[complex, complex]:
 
 
 def crosses_itself(curve: Array, tips: int) -> bool:
-    starts = simplified(whole(curve, tips).ravel())
+    starts = simplified(all_repeats(curve, tips).ravel())
     steps = np.roll(starts, -1) - starts
     sides = ((starts - starts[:, None]) * steps.conj()[:, None]).imag
     straddles = sides * np.roll(sides, -1, axis=1) < -1e-6
@@ -129,12 +130,11 @@ def crosses_itself(curve: Array, tips: int) -> bool:
 
 
 def untangled(curve: Array, tips: int) -> Array:
-    """Only the points that lie further round than all before them."""
+    """The curve without its loops: only the points that lie further round than all before them."""
     angles = np.unwrap(np.angle(curve))
     onward = np.diff(np.maximum.accumulate(angles), prepend=-np.inf) > 1e-3
     return np.asarray(curve[onward & (angles < angles[0] + 2 * np.pi / tips - 1e-3)])
 
 
 def simplified(points: Array, tolerance_mm: float = 0.04) -> Array:
-    rows = np.column_stack([points.real, points.imag]).astype(np.float32)
-    return np.asarray(cv2.approxPolyDP(rows, tolerance_mm, True)[:, 0] @ np.array([1, 1j]))
+    return np.asarray(cv2.approxPolyDP(pairs(points).astype(np.float32), tolerance_mm, True)[:, 0] @ np.array([1, 1j]))

@@ -37,7 +37,7 @@ class _Outline(NamedTuple):
 
 
 def read_fillings(above: Array, board: Board) -> list[Filling]:
-    """One for each socket. The board may lie any way round."""
+    """What each socket holds. The board may lie any way round."""
     outlines = []
     for socket in board.sockets:
         if not (corners := board.pieces_in[socket.id][0].outline):

@@ -129,7 +129,7 @@ def about_fillings(places: list[Point], fillings: list[doublers.Filling]) -> lis
 
 
 def missing_sockets(face: TopFace, sockets: list[FoundSocket], holes: list[PokeHole]) -> list[MappingDoubt]:
-    """Holes and edges where there is room for one more socket. Barriers lie closer to the sockets than that."""
+    """Doubts about holes and edges where there is room for one more socket. Barriers lie closer than that."""
     rims = [it.rim for it in sockets]
     centres = np.array([rim.at for rim in rims])
     pitch = pitch_of([point_of(at) for at in centres])
@@ -160,7 +160,7 @@ def _glaring_gap(face: TopFace, centres: Array, pitch: float) -> list[complex]:
 
 
 def _marks(lines: Array, centres: Array, strays: list[complex], pitch: float) -> list[complex]:
-    """Long edges, such as a seated piece leaves. Small lettering along the board's border is ignored."""
+    """The places of long edges, such as a seated piece leaves. Small lettering along the border is ignored."""
     _, _, stats, middles = cv2.connectedComponentsWithStats(lines.astype(np.uint8))
     extents = stats[1:, 2:4] / SCALE
     long = (extents.max(axis=1) > LEAST_MARK_MM) & (extents.max(axis=1) < 1.5 * pitch)

@@ -1,10 +1,10 @@
-"""The board's top face is plain plastic, so whatever differs from it is a socket, a barrier or a shadow."""
+"""The board's top face. It is plain plastic, so whatever differs from it is a socket, a barrier or a shadow."""
 
 import cv2
 import numpy as np
 
 from hardware.vision.imaging.perspective import SCALE
-from hardware.vision.imaging.pixels import Array, log_light, luma_and_hues
+from hardware.vision.imaging.pixels import Array, gradients, log_light, luma_and_hues
 
 WIDEST_SOCKET_MM = 72
 
@@ -50,7 +50,7 @@ def _spread(values: Array, weights: Array, reach_mm: float) -> Array:
 
 
 def light_of(above: Array) -> Array:
-    """Brightness and two hues, in log light."""
+    """The picture as brightness and two hues, in log light."""
     return cv2.GaussianBlur(luma_and_hues(log_light(above)), (0, 0), 0.6)
 
 
@@ -59,5 +59,5 @@ def length_of(colours: Array) -> Array:
 
 
 def slope_of(colours: Array) -> Array:
-    """The change of colour a pixel."""
-    return cv2.magnitude(*(length_of(cv2.Sobel(colours, cv2.CV_32F, 1 - axis, axis, scale=1 / 8)) for axis in (0, 1)))
+    """How much the colour changes from one pixel to the next."""
+    return cv2.magnitude(*(length_of(each) for each in gradients(colours, 1 / 8)))

@@ -16,7 +16,7 @@ MOST_SPOTS = 1500
 
 
 class PokeHole(NamedTuple):
-    """A small round spot. Barriers and the shadows in narrow tips are among them."""
+    """A small round spot that may be a poke hole, but also a barrier or the shadow in a narrow tip."""
 
     at: complex  # millimetres
     clearness: float
@@ -47,7 +47,7 @@ class Parallax(NamedTuple):
 
 
 def find_holes(face: TopFace) -> list[PokeHole]:
-    """The clearest first: spots with an edge that faces them from every side, and plain plastic beyond it."""
+    """The spots with an edge on every side and plain plastic beyond it, the clearest first."""
     spots = _spots(face)
     if not len(spots):
         return []

@@ -7,11 +7,12 @@ from string import ascii_uppercase
 import numpy as np
 
 from hardware.base.board import Point, Side
+from hardware.base.magnets import Floats
 
 LINK_REACH = 1.3  # times the distance to the nearest socket; a square grid's diagonals are at 1.41
 
 
-def _distances(places: Sequence[Point]) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+def _distances(places: Sequence[Point]) -> Floats:
     points = np.array(places) @ [1, 1j]
     return np.asarray(np.abs(points[:, None] - points) + np.diag(np.full(len(places), np.inf)))
 
@@ -21,7 +22,7 @@ def pitch_of(places: Sequence[Point]) -> float:
 
 
 def propose_ids(places: Sequence[Point]) -> list[str]:
-    """A letter for the row from the north, and a number from the west."""
+    """An id for each socket: a letter for its row from the north, and a number from the west."""
     rows: list[list[int]] = []
     height = 0.55 * pitch_of(places)
     for index in sorted(range(len(places)), key=lambda index: places[index][1]):
@@ -36,7 +37,7 @@ def propose_ids(places: Sequence[Point]) -> list[str]:
 
 
 def propose_links(places: Sequence[Point]) -> list[tuple[int, int]]:
-    """Near neighbours with no third socket between them."""
+    """The pairs of near neighbours with no third socket between them."""
     distances = _distances(places)
     reach = LINK_REACH * np.maximum(distances.min(axis=1), pitch_of(places))
     return [
@@ -48,7 +49,7 @@ def propose_links(places: Sequence[Point]) -> list[tuple[int, int]]:
 
 
 def propose_sides(places: Sequence[Point]) -> list[tuple[Side, ...]]:
-    """A socket touches a side if it is among the outermost and no other stands between it and that side."""
+    """The sides that each socket touches: it is among the outermost, and no other stands in between."""
     points, pitch = np.array(places) @ [1, 1j], pitch_of(places)
     headings: dict[Side, complex] = {"north": -1j, "east": 1, "south": 1j, "west": -1}
 

@@ -20,7 +20,7 @@ from hardware.vision.mapping.face import TopFace
 from hardware.vision.mapping.families import label_of, propose_families
 from hardware.vision.mapping.holes import find_holes
 from hardware.vision.mapping.layout import propose_ids, propose_links, propose_sides
-from hardware.vision.mapping.rims import Rim, cover_of, finished
+from hardware.vision.mapping.rims import Rim, cover_of, polished
 from hardware.vision.mapping.sockets import find_sockets
 
 WEBCAM_PIXELS_PER_MM = 1.5
@@ -55,7 +55,7 @@ def map_pictures(
 
 
 def propose(above: Array, found: FoundBoard, name: str) -> Proposal:
-    """From the view from above of the empty board."""
+    """The board that a view from above of it, empty, shows."""
     quality.check_light(above)
     face = TopFace(above)
     holes = find_holes(face)
@@ -65,7 +65,7 @@ def propose(above: Array, found: FoundBoard, name: str) -> Proposal:
     quality.check_even(above, cover_of([it.rim for it in sockets], above.shape[:2], 0.6))
     named = zip(propose_ids([point_of(it.rim.at) for it in sockets]), sockets, strict=True)
     by_id = dict(sorted(named, key=lambda each: (each[0].rstrip("0123456789"), each[1].rim.at.real)))
-    ids, sockets = list(by_id), [it._replace(rim=finished(it.rim, found.blur_mm)) for it in by_id.values()]
+    ids, sockets = list(by_id), [it._replace(rim=polished(it.rim, found.blur_mm)) for it in by_id.values()]
     rims = [it.rim for it in sockets]
     places = [point_of(rim.at) for rim in rims]
     links = propose_links(places)
@@ -95,10 +95,10 @@ def propose(above: Array, found: FoundBoard, name: str) -> Proposal:
 
 
 def with_doublers(board: Board, above: Array, found: FoundBoard) -> Proposal:
-    """From the view from above of the solved board. Sockets in which it shows no insert stay as they are."""
+    """The board with the doublers that a view from above of it, solved, shows. Other sockets stay as they are."""
     fillings = read_fillings(above, board)
     inserts = {
-        socket.id: finished(filling.insert, found.blur_mm)
+        socket.id: polished(filling.insert, found.blur_mm)
         for socket, filling in zip(board.sockets, fillings, strict=True)
         if filling.insert and board.pieces_in[socket.id][0].role != "center"
     }

@@ -37,11 +37,11 @@ class Rim(NamedTuple):
 
     @property
     def outline(self) -> Array:
-        return curves.whole(self.curve, self.tips).ravel()
+        return curves.all_repeats(self.curve, self.tips).ravel()
 
     @property
     def radii(self) -> Array:
-        """At even steps of angle."""
+        """The outline's distance from the centre, at even steps of angle."""
         angles = np.linspace(0, 2 * np.pi / self.tips, 90, endpoint=False)
         return np.asarray(np.interp(angles, np.angle(self.curve), np.abs(self.curve), period=2 * np.pi / self.tips))
 
@@ -59,12 +59,12 @@ class Rim(NamedTuple):
     @property
     def faintest(self) -> float:
         """How clearly the least clear stretch shows, on average over its repeats."""
-        around, bell = curves.window(self.seen.shape[1], 0.7)
+        around, bell = curves.bell_window(self.seen.shape[1], 0.7)
         return float((self.seen.mean(axis=0)[around % self.seen.shape[1]] @ bell).min())
 
 
 def best_fit(find_edge: EdgeFinder, at: complex, sketches: list[Sketch]) -> Rim:
-    """A shape of twelve tips also repeats six times, so among equals the most tips win."""
+    """The rim that fits best. A shape of twelve tips also repeats six times, so among equals the most tips win."""
     rims = [fit_rim(find_edge, at, it.tips, it.points, (0.9, 0.6)) for it in sketches]
     best = max(rims, key=lambda rim: rim.support)
     equals = (rim for rim in rims if rim.tips % best.tips == 0 and rim.support >= best.support - 0.05)
@@ -76,9 +76,9 @@ def fit_rim(find_edge: EdgeFinder, at: complex, tips: int, curve: Array, reaches
     for reach_mm in reaches_mm:
         curve = curves.evenly(curves.smoothed(curves.evenly(curve, tips), tips, 0.13), tips)
         own_normals = curves.normals_of(curve, tips)
-        normals = curves.whole(own_normals, tips)
-        offsets, clear = find_edge(at + curves.whole(curve, tips), normals, reach_mm)
-        around, bell = curves.window(len(curve), 0.12)
+        normals = curves.all_repeats(own_normals, tips)
+        offsets, clear = find_edge(at + curves.all_repeats(curve, tips), normals, reach_mm)
+        around, bell = curves.bell_window(len(curve), 0.12)
         around %= len(curve)
         shift, weights = 0j, clear
         for tolerance in (reach_mm, 0.5 * reach_mm, 0.25 * reach_mm + 0.05):
@@ -103,7 +103,7 @@ def _shift(normals: Array, offsets: Array, weights: Array) -> complex:
 
 def rim_edges(face: TopFace) -> EdgeFinder:
     def find(points: Array, normals: Array, reach_mm: float) -> tuple[Array, Array]:
-        unlike = across(face.unlike, points, normals)
+        unlike = sample(face.unlike, (points.reshape(-1, 1) + normals.reshape(-1, 1) * ACROSS_MM) * SCALE)
         falls = unlike[:, :-2] - unlike[:, 2:]
         near = np.flatnonzero(np.abs(ACROSS_MM[1:-1]) <= reach_mm)
         rows = np.arange(len(falls))
@@ -122,12 +122,7 @@ def rim_edges(face: TopFace) -> EdgeFinder:
     return find
 
 
-def across(layer: Array, points: Array, normals: Array) -> Array:
-    """For each point, a row of the layer's values across the outline, outwards."""
-    return sample(layer, (points.reshape(-1, 1) + normals.reshape(-1, 1) * ACROSS_MM) * SCALE)
-
-
-def finished(rim: Rim, blur_mm: float) -> Rim:
+def polished(rim: Rim, blur_mm: float) -> Rim:
     curve = curves.evenly(curves.mirrored(curves.evenly(rim.curve, rim.tips), rim.tips), rim.tips)
     curve = curves.sharpened(curve, rim.tips, blur_mm)
     if curves.crosses_itself(curve, rim.tips):

@@ -28,7 +28,7 @@ class FoundSocket(NamedTuple):
 
 
 def find_sockets(face: TopFace, holes: list[PokeHole], under_camera: complex, size_mm: Size) -> list[FoundSocket]:
-    """The clear sockets first. Each hides the false holes in it, and is blanked so that its neighbours show better."""
+    """Find the sockets, the clearest first. Each is then blanked with its false holes, so that others show better."""
     if len(holes) < 2:
         return []
     search = _Search(face, holes, under_camera, size_mm)
@@ -39,7 +39,7 @@ def find_sockets(face: TopFace, holes: list[PokeHole], under_camera: complex, si
             found = FoundSocket(search.trace(hole), hole)
             if not (found.rim.tips > 2 and search.keep(found, GOOD)):
                 poor.append(found)
-    again = [search.trace_anyhow(it.hole) for it in poor if search.is_free(it.hole)]
+    again = [search.trace_irregular(it.hole) for it in poor if search.is_free(it.hole)]
     for found in sorted(again, key=lambda it: -it.rim.support):
         if search.is_free(found.hole):
             search.keep(found, POOR)
@@ -82,8 +82,8 @@ class _Search:
             rim = best_fit(self._edges, rim.at, self._fan(rim.at).best_sketches(also))
         return rim
 
-    def trace_anyhow(self, hole: PokeHole) -> FoundSocket:
-        """An outline that does not repeat is taken as it shows, around its poke hole."""
+    def trace_irregular(self, hole: PokeHole) -> FoundSocket:
+        """Trace an outline with few repeats or none. One with none is taken as it shows, around its poke hole."""
         rim = self.trace(hole, also=(2, 3))
         if rim.support < GOOD or rim.tips == 2:
             at = self._parallax.centre_of(hole.at)

@@ -51,7 +51,7 @@ class Fan:
         return np.asarray(sizes.max(axis=1) * np.arange(MOST_TIPS + 1) ** 0.5 * (np.arange(MOST_TIPS + 1) > 1))
 
     def best_sketches(self, also: tuple[int, ...] = ()) -> list[Sketch]:
-        """The best first. A shape's strongest wave may run two or three times to a tip."""
+        """The likeliest outlines, the best first. A shape's strongest wave may run two or three times to a tip."""
         likely = np.argsort(-self.repeating())[:TRIED].tolist()
         parts = (tips // part for tips in likely[:2] for part in (2, 3) if tips % part == 0)
         first, *others = sorted(map(self._path, {*likely, *parts, *also} - {0, 1}), key=lambda it: -it.strength)
@@ -62,11 +62,11 @@ class Fan:
         return [self._unlooped(it) for it in good + taut]
 
     def lone_sketch(self) -> Sketch:
-        """Of a shape that does not repeat."""
+        """The outline of a shape that does not repeat."""
         return self._unlooped(self._path(1))
 
     def _unlooped(self, sketch: Sketch) -> Sketch:
-        """A floor may look like the top face, and lure the path in round a wall. If it winds, it is traced again."""
+        """The sketch, traced again if it winds. A floor that looks like the face can lure it in round a wall."""
         radii = np.abs(sketch.points)
         if np.abs(np.diff(radii)).sum() < WINDING * np.ptp(radii) or np.ptp(radii) < 1.5:
             return sketch

@@ -9,22 +9,19 @@ from itertools import permutations
 
 import numpy as np
 
+from hardware.sensing.camera.tuning import CameraTuning
 from hardware.vision.imaging.pixels import Array
 
-MOVED = 0.15  # in log light
-MOST_MOVED = 0.3  # of the samples, while fingers are at rest
-LATER = 0.6  # a later stay wins with this share of the score, since tries that fail come before the one that works
-GLIMPSE = 0.6  # of the samples
-ENOUGH_MS = 300.0  # a longer stay is no likelier to be the one
 
-
-def time_of_change(times: Array, glances: Array, before: Array, last_seen_ms: float) -> tuple[float, float]:
+def time_of_change(
+    times: Array, glances: Array, before: Array, last_seen_ms: float, tuning: CameraTuning
+) -> tuple[float, float]:
     """The likeliest time, and how far from it the true one can be.
 
     `glances` run from when the socket was last seen as `before`, up to the one in which it is seen to have changed.
     """
-    after = glances[-1]
-    as_before, as_after = _alike(glances, before), _alike(glances, after)
+    after, glimpse, enough_ms = glances[-1], tuning.glimpse_share, tuning.enough_stay_ms
+    as_before, as_after = _alike(glances, before, tuning), _alike(glances, after, tuning)
     open_share = (as_before | as_after).mean(axis=1)
     # A glimpse of most of the socket, between two hands, narrows the time.
     telling = ~as_before[-1]
@@ -32,28 +29,35 @@ def time_of_change(times: Array, glances: Array, before: Array, last_seen_ms: fl
         (one & ~other & telling).sum(axis=1) / max(1, telling.sum())
         for one, other in permutations((as_before, as_after))
     )
-    glimpsed = (as_before & ~telling).sum(axis=1) > GLIMPSE * (~telling).sum()  # the face around the piece shows
-    first = max(np.flatnonzero(glimpsed & (old > GLIMPSE) & (new < 0.1)) + 1, default=0)
-    last = first + min(np.flatnonzero((glimpsed & (new > GLIMPSE))[first:]), default=len(times) - 1 - first)
+    glimpsed = (as_before & ~telling).sum(axis=1) > glimpse * (~telling).sum()  # the face around the piece shows
+    first = max(np.flatnonzero(glimpsed & (old > glimpse) & (new < tuning.glimpse_stray_share)) + 1, default=0)
+    last = first + min(np.flatnonzero((glimpsed & (new > glimpse))[first:]), default=len(times) - 1 - first)
     earliest, latest = float(times[first - 1]) if first else last_seen_ms, float(times[last])
-    moved = (np.abs(np.diff(glances, axis=0)).max(axis=1) > MOVED).mean(axis=1)
-    resting = (moved < MOST_MOVED)[first:last]
-    best, best_score = max((earliest + latest) / 2, latest - ENOUGH_MS / 2), 0.0
+    moved = (np.abs(np.diff(glances, axis=0)).max(axis=1) > tuning.moved_log).mean(axis=1)
+    resting = (moved < tuning.resting_share)[first:last]
+    best, best_score = max((earliest + latest) / 2, latest - enough_ms / 2), 0.0
     for start, end in first + np.flatnonzero(np.diff(resting, prepend=False, append=False)).reshape(-1, 2):
         stay = slice(start, end + 1)
         in_view, length_ms = float(open_share[stay].mean()), times[end] - times[start]
-        if in_view > GLIMPSE and length_ms < ENOUGH_MS / 2:
+        if in_view > glimpse and length_ms < enough_ms / 2:
             continue  # the hand has gone, and only its smear is left
-        at_work = (0.03 + moved[start:end].mean()) * (0.01 + min(old[stay].mean(), 0.02))
-        score = min(length_ms, ENOUGH_MS) * (0.02 + min(in_view, 0.12)) * at_work
-        if score > LATER * best_score:
+        moving = tuning.least_moving_share + moved[start:end].mean()
+        at_work = moving * _credit(old[stay].mean(), *tuning.old_look_shares)
+        score = min(length_ms, enough_ms) * _credit(in_view, *tuning.in_view_shares) * at_work
+        if score > tuning.later_stay_share * best_score:
             best, best_score = float(times[end] + times[min(end + 1, last)]) / 2, max(score, best_score)
     return best, max(best - earliest, latest - best)
 
 
-def _alike(glances: Array, other: Array) -> Array:
+def _credit(share: float, added: float, ample: float) -> float:
+    return added + min(share, ample)
+
+
+def _alike(glances: Array, other: Array, tuning: CameraTuning) -> Array:
     """Which samples have the same colour, perhaps in a hand's shadow."""
     change = glances - other
     shade = change.mean(axis=1)
     tint = np.abs(change - shade[:, None]).max(axis=1)
-    return np.asarray((tint < 0.06 + 0.12 * np.abs(shade)) & (shade > -0.55) & (shade < 0.3))
+    same_hue = tint < tuning.same_tint_log + tuning.tint_shade_weight * np.abs(shade)
+    darkest, brightest = tuning.hand_shade_logs
+    return np.asarray(same_hue & (shade > darkest) & (shade < brightest))
