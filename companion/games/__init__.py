@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 @cache
 def _game_classes() -> list[type[Game]]:
-    """The built-in games come first. A house game's file that fails to load is left out."""
+    """Every subclass of `Game` that can be loaded, the built-in ones first."""
     inside = sorted(pkgutil.iter_modules(__path__, f"{__name__}."), key=lambda module: not module.ispkg)
     names = [f"{module.name}:" for module in inside]
     found = [game for name in names for game in _games_in(name)]
@@ -59,7 +59,7 @@ def _fault_of(game: type[Game]) -> str | None:
 
 @cache
 def all_games() -> dict[str, type[Game]]:
-    """A class with no `name` of its own is a helper, and no game."""
+    """The games by name, in the menu's order. A class with no `name` of its own is only a base for others."""
     games: dict[str, type[Game]] = {}
     for game in (game for game in _game_classes() if "name" in vars(game)):
         if fault := _fault_of(game) or (games.setdefault(game.name, game) is not game and "another game has that name"):

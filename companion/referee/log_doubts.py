@@ -38,7 +38,7 @@ def check_names(rows: list[Row], game: type[Game]) -> None:
 
 
 def check_times(rows: list[Row], game: Game) -> None:
-    """The rows are those of play, in the order of their times."""
+    """Refuse times that were probably mistyped. The rows are those of play, in the order of their times."""
     check_minutes_are_not_hours((row.number, row.time) for row in rows)
     _check_waits(rows)
     began_ms, runs = 0.0, dict[str | None, list[Row]]()

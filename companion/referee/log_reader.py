@@ -69,7 +69,7 @@ class _LogPlayer:
         return [f"row {min(ignored)}{more} came after the game's end and did not count"]
 
     def _in_time_order(self, rows: list[Row]) -> list[Row]:
-        """Times decide in games against a clock. Elsewhere the order of the rows does, and times may be left out."""
+        """The rows in the order of play: by their times in games against a clock, and otherwise as written."""
         game = self._match.game
         by_rows = game.takes_turns and not game.wants_draw()
         latest, ordered = float("-inf"), []
@@ -125,7 +125,7 @@ class _LogPlayer:
         return True
 
     def _take_on_stopwatch(self, row: Row, game: StopwatchGame) -> None:
-        """At a table the referee would ask, or wait; here a stop or a count that does not fit is an error."""
+        """Play a stop or a count. One that does not fit is an error, since a log cannot be asked."""
         if game.phase in ("setup", "between"):
             raise InputError("the clock is not running; each run or round after the first needs a start row")
         if row.action == "count":

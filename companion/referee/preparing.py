@@ -15,7 +15,7 @@ from hardware.base.errors import InputError
 
 
 def usual_setup(game_name: str, players: int | None = None, names: Sequence[str] = ()) -> Setup:
-    """Seats that `names` leaves empty go to Red, Green and so on."""
+    """A game's default set-up. Seats that `names` leaves empty go to Red, Green and so on."""
     game = game_named(game_name)
     count = players or game.usual_players or game.player_limits[0]
     taken = {name.casefold() for name in names}
@@ -32,7 +32,7 @@ def boards_needed(game: type[Game], setup: Setup) -> int:
 
 
 def prepare(board: Board, requested: Setup, trays: Sequence[str], rng: Random) -> Setup:
-    """A stopwatch is used if it was asked for. Otherwise boards beyond the named `trays` are played by tapping."""
+    """Check a set-up, choose its inputs and deal. Unless it asks for a stopwatch, boards without a tray are tapped."""
     boards = boards_needed(game_named(requested.game), requested)
     inputs = [STOPWATCH] * boards if STOPWATCH in requested.inputs else [*trays, *[TAP] * boards][:boards]
     players = tuple(replace(player, name=" ".join(player.name.split())) for player in requested.players)

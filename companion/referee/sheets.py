@@ -72,7 +72,7 @@ def text_lines(text: str) -> Iterator[str]:
 def read_sheet(
     text: str, required: set[str], optional: Iterable[str], max_rows: int, meaning: Callable[[str], str]
 ) -> Sheet:
-    """Title lines, empty rows, repeats of the header and all other columns are left out."""
+    """Read the wanted columns of a table, leaving out title lines, empty rows and repeats of the header."""
     lines = text_lines(text)
     header = read_header(lines, required, meaning)
     splitter, rows = RowSplitter(header.delimiter, len(header.names), max(map(header.names.index, required))), []
@@ -98,7 +98,7 @@ def read_sheet(
 
 
 def without_dittos(sheet: Sheet, columns: Iterable[str]) -> Sheet:
-    """A ditto mark in one of these columns repeats the cell above it."""
+    """The sheet with each ditto mark in these columns replaced by the cell above it."""
     rows: list[tuple[int, dict[str, str]]] = []
     for number, cells in sheet.rows:
         above = rows[-1][1] if rows else {}
@@ -124,7 +124,7 @@ class RowSplitter:
             yield number, cells
 
     def _cells(self, line: str, following: Iterator[str]) -> list[str]:
-        """A cell with line breaks, as a spreadsheet saves it, takes its further lines from `following`."""
+        """Split one row. A cell with line breaks, as a spreadsheet saves it, takes more lines from `following`."""
         line = line.removesuffix("\n") + "\n"
         cells = self._split([line])
         if '"' in line and (_is_open(cells) or len(cells) < self._width):
@@ -210,7 +210,7 @@ class TimeColumn:
 
 
 def check_minutes_are_not_hours(times: Iterable[tuple[int, str]]) -> None:
-    """A spreadsheet takes a typed 6:12 for hours and minutes, and saves 06:12:00."""
+    """Refuse times such as 06:12:00, which is what a spreadsheet makes of a typed 6:12."""
     long = [(number, time) for number, time in times if time.count(":") == 2]
     found = [(number, parts) for number, time in long if (parts := WHOLE_MINUTES.fullmatch(time))]
     if len(found) == len(long) and (len({it[0] for _, it in found}) > 2 or any(int(it[1]) for _, it in found)):

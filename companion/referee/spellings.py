@@ -23,7 +23,7 @@ class Spellings:
         self._first = {as_read(name): name for name in self._declared.values()}
 
     def usual(self, name: str) -> str:
-        """A player is known by their first spelling."""
+        """The spelling under which this player first appeared."""
         return self._declared.get(name.casefold()) or self._first.setdefault(as_read(name), name)
 
 
@@ -43,19 +43,19 @@ def check_spellings(
 
 
 def as_read(name: str) -> str:
-    """Without the differences that keyboards make and readers do not see."""
+    """A name without the differences that keyboards make and readers do not see."""
     plain = INVISIBLE.sub("", DASHES.sub("-", APOSTROPHES.sub("'", name)))
     return unicodedata.normalize("NFKC", plain).casefold().strip()
 
 
 def bare_name(name: str) -> str:
-    """Without accents, spaces and punctuation."""
+    """A name without accents, spaces and punctuation."""
     parts = unicodedata.normalize("NFKD", as_read(name[:MAX_NAME]))
     return "".join(it for it in parts if not unicodedata.combining(it) and unicodedata.category(it)[0] not in "PZ")
 
 
 def _initials(name: str) -> list[str]:
-    """With these, people tell namesakes apart on purpose."""
+    """The initials after a first name, with which people tell namesakes apart on purpose."""
     return re.findall(r"(?<= )\w\b(?!')", as_read(name))
 
 
@@ -75,7 +75,7 @@ def _alike(names: Collection[str]) -> Iterator[tuple[str, str]]:
 
 
 def _short_forms(name: str) -> list[str]:
-    """Its first word, and beginnings such as Sam of Samantha. A number at the end tells namesakes apart."""
+    """A name's first word, and beginnings such as Sam of Samantha. A name that ends in a number has none."""
     first, _, rest = name.partition(" ")
     if rest.isdecimal():
         return []

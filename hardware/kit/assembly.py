@@ -64,7 +64,7 @@ class Assembly(Struct):
 
 
 class Solid(NamedTuple):
-    """The room that one placed part takes."""
+    """One placed part as a solid body."""
 
     name: str
     kind: PartKind
@@ -80,7 +80,7 @@ def bought(
 
 
 def moved(parts: Iterable[PlacedPart], by: Vector, caption: str = "") -> list[PlacedPart]:
-    """With a caption, the exploded picture shows them put together, as one thing."""
+    """The parts, shifted. With a caption, the exploded picture shows them put together, as one thing."""
 
     def shifted(pose: Pose) -> Pose:
         x, y, z = pose[3]
@@ -92,7 +92,7 @@ def moved(parts: Iterable[PlacedPart], by: Vector, caption: str = "") -> list[Pl
 
 
 def turned(parts: Iterable[PlacedPart], middle: Point) -> list[PlacedPart]:
-    """Half a turn on the table. Their captions are left to the parts that they are copies of."""
+    """Copies of the parts, turned half round on the table and without captions."""
 
     def back(vector: Vector, to: Point = (0, 0)) -> Vector:
         return *turned_about(to, vector[:2]), vector[2]

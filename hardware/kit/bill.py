@@ -63,7 +63,7 @@ class Budget(NamedTuple):
 
 
 def total(budgets: Iterable[Budget]) -> Budget:
-    """Like things share a line."""
+    """The sum of several budgets, in which like things share a line."""
     lines, tasks, loads = dict[Line, float](), dict[Task, float](), list[Load]()
     for budget in budgets:
         for line in budget.lines:
@@ -81,7 +81,7 @@ def total(budgets: Iterable[Budget]) -> Budget:
 
 
 def packs(group: Group, name: str, kind: str, needed: int, size: int, usd: float) -> Line:
-    """Shops sell small things only by the pack."""
+    """The line for a small thing that shops sell only by the pack."""
     return Line(group, f"{name}: pack of {size}, for {needed}", kind, ceil(needed / size), usd)
 
 

@@ -20,7 +20,7 @@ _PANELS = {"lid": (2, 1), "floor": (2, 0), "north": (1, 0), "south": (1, 1), "we
 
 
 def box_panels(inside: Block, openings: Sequence[Block], floor: bool = True) -> dict[str, tuple[BaseGeometry, Pose]]:
-    """Each panel is drawn in the two coordinates that run along it, and opened where a block meets it."""
+    """The panels of a box, each with its pose. A panel is cut open wherever one of the openings meets it."""
     inner = np.array(inside, dtype=float)
     outer = inner + np.array([[-1, -1, -floor], [1, 1, 1]]) * SHEET_MM
     slabs = {}

@@ -53,7 +53,7 @@ TRYING = Budget(tasks=(Task("Try the fit, power up, calibrate, and find what is 
 
 
 def stand_budgets(folder: Path, board: Board, led_cap_ma: float) -> dict[str, Budget]:
-    """The timer in its case, and the mast if the folder has one."""
+    """The budgets of the timer in its case, and of the mast if the folder has one."""
     budgets = {"timer": total([BASICS, PANEL, making(case_of(folder))])}
     if (mast := folder / "mast" / assembly.FILE).exists():
         camera = Budget(
@@ -70,12 +70,12 @@ def case_of(kit: Path) -> Structure:
 
 
 def tray_of(kit: Path, folder: Path) -> Structure:
-    """The assembly in `folder` without the timer's case, which is an option: a phone shows the clock as well."""
+    """The parts of the assembly in `folder` without the timer's case, which is optional."""
     return structure_of(folder / assembly.FILE).without(case_of(kit))
 
 
 def coupon_budget(folder: Path, coupon: Board) -> Budget:
-    """Wired by hand, on a breadboard."""
+    """The budget of a coupon that is wired by hand on a breadboard."""
     lines = (
         packs("electronics", "Linear hall sensor", "DRV5055A1, SOT-23", coupon.channel_count, 10, 9.0),
         packs("electronics", "16-way multiplexer on a breakout", "CD74HC4067", CHANNELS_PER_ADDRESS, 5, 7.0),
@@ -136,7 +136,7 @@ def reeds(count: int) -> Budget:
 
 
 def circuit(supply: str, order: Sequence[Part], sensor_ma: tuple[float, float], leds: int, led_cap_ma: float) -> Budget:
-    """One circuit board, with its Pico and its supply. The order is empty if the board comes with another's."""
+    """The budget of one circuit board, its Pico and its supply. The order is empty if it comes with another's."""
     on_tray = (Load(supply, "Hall sensors", *sensor_ma), _led_load(supply, leds, led_cap_ma))
     ordered = [Line("circuit boards", *part) for part in order]
     tax = round(IMPORT_TAX * sum(line.usd for line in ordered), 2)
@@ -158,7 +158,7 @@ def frame(board: Board) -> Budget:
 
 
 def magnets(counts: Mapping[str, int], pieces: int) -> Budget:
-    """The discs, and the work of sealing them into pieces."""
+    """The budget of the discs, and of sealing them into pieces."""
     lines = [
         packs(
             "magnets", f"Ferrite disc, {size} mm, never neodymium", "Y30, axial", ceil(SPARES * counts[size]), 50, 5.0

@@ -17,7 +17,7 @@ class CameraView(NamedTuple):
 
 
 def webcam(diagonal_degrees: float) -> CameraView:
-    """Makers state the diagonal of a 16:9 picture."""
+    """The view of a webcam with a 16:9 picture, from the diagonal angle that its maker states."""
     long, short = (2 * degrees(atan(tan(radians(diagonal_degrees / 2)) * side / hypot(16, 9))) for side in (16, 9))
     return CameraView(f"a webcam that sees {diagonal_degrees:g}°", long, short, webcam=True)
 

@@ -51,18 +51,18 @@ _SHIFTS = {
 
 
 def write_case(folder: Path) -> list[PlacedPart]:
-    """Without what holds it shut and carries it, which depends on where it stands."""
+    """Write the case, and return its parts. The lid's screws and the feet depend on where it stands."""
     return [*write_panels(folder, "case", _panels()), *_pi(), *_controls()]
 
 
 def standing_alone() -> list[PlacedPart]:
-    """The lid's screws, and feet."""
+    """The lid's screws and the feet of a case that stands on the table."""
     screws = [screw(ExplodedPlace("Lid screws", (0, 0, 235)), flat_at(*at, TOP_MM), TOP_MM) for at in SCREWS]
     return screws + feet(ExplodedPlace(shift=(0, 0, -25)), [(14, 16), (82, 16), (14, 84), (82, 84)], 0)
 
 
 def screws_through(plate_mm: float) -> list[PlacedPart]:
-    """The lid's screws, where the case stands on a plate."""
+    """The lid's screws of a case that stands on a plate."""
     return [screw(ExplodedPlace(), from_below(*at, -plate_mm), TOP_MM + plate_mm, sunk=True) for at in SCREWS]
 
 
@@ -102,7 +102,7 @@ def _panels() -> list[FlatPanel]:
 
 
 def _pi() -> list[PlacedPart]:
-    """The largest model, with the jumper wires on its pins."""
+    """The largest model of Pi, with its screws and the jumper wires on its pins."""
     length, width, thickness = PI_MM
     west, top, holes = _PI_EAST - length, _PI_Z + thickness, PI_HOLES["port"] + PI_HOLES["full"]
 

@@ -58,7 +58,7 @@ def circuit_parts(trays: Sequence[TrayShape]) -> list[PlacedPart]:
 
 
 def feet_under(tray: TrayShape, area: Bounds) -> list[PlacedPart]:
-    """A coupon has no base: it stands on feet under its circuit board."""
+    """The feet under a coupon's circuit board, which has no base."""
     (west, north, east, south), (_, _, wing_east, wing_south) = area, tray.outline.bounds
     corners = [(x, y) for x in (west + 7, east - 7) for y in (north + 8, south - 8)]
     flat = tray.outline - shapely.union_all([part.shape for part in tray.parts if part.bottom_mm < 0])
@@ -72,14 +72,14 @@ def _on(plate: BaseGeometry, wanted: Sequence[Point]) -> list[Point]:
 
 
 def deck_panel(plate: BaseGeometry, trays: Sequence[TrayShape], light_holes: BaseGeometry) -> FlatPanel:
-    """Open over every part and under every light hole."""
+    """The layer that lies on the circuit boards. It is open over every part and under every light hole."""
     parts = [part.shape for tray in trays for part in tray.parts if part.top_mm > 0]
     cut = max(shapely.get_parts(plate - _windows([*parts, light_holes])), key=lambda part: part.area)
     return FlatPanel("deck", FlatPart(cut), flat_at(), lifted(1, "Deck, with a window for each part"))
 
 
 def _windows(shapes: Sequence[BaseGeometry]) -> BaseGeometry:
-    """Windows that nearly meet are joined, since the web between them would break."""
+    """Openings for these shapes. Those that nearly meet are joined, since the web between them would break."""
     needed = shapely.union_all([shape.buffer(PART_PLAY_MM, join_style="mitre") for shape in shapes])
     webs = needed.buffer(_THINNEST_WEB_MM / 2, join_style="mitre").buffer(-_THINNEST_WEB_MM / 2, join_style="mitre")
     return (needed | webs).simplify(0.05)
@@ -115,7 +115,7 @@ class WingCover(NamedTuple):
         return [(east - _CABLE_WAY_MM / 2, y) for y in (north + 6, south - 6)]
 
     def write(self, folder: Path, strip: StripLength, layer: float, side: Side = "east") -> list[PlacedPart]:
-        """A cover for the west is drawn in the east too, and then turned round."""
+        """Write the cover, and return its parts. One for the west is drawn in the east too, and turned later."""
         stem = "wing-cover" if side == "east" else "wing-cover-turned"
         top = self.inside[1][2] + SHEET_MM
         walls = box_panels(self.inside, self._openings(), floor=False)
@@ -134,7 +134,7 @@ class WingCover(NamedTuple):
         return parts + screws + strip_parts(side, strip, top, step.shift)
 
     def _openings(self) -> list[Block]:
-        """For the circuit boards and their parts, the terminals' wires, and the cables that leave at the south."""
+        """The gaps in the walls, for the circuit boards, their parts, the terminals' wires and the cables."""
         (west, _, bottom), (east, south, _) = self.inside
 
         def block(shape: BaseGeometry, top: float, play: float = PART_PLAY_MM) -> Block:
@@ -166,7 +166,7 @@ class WingCover(NamedTuple):
 def base_parts(
     folder: Path, plate: Polygon, holes: Sequence[Point], windows: BaseGeometry, top_mm: float, layer: float
 ) -> list[PlacedPart]:
-    """With feet close enough together that a pressed piece does not bend it."""
+    """Write a base, and return it with feet so close together that pressing a piece does not bend it."""
     cut = plate - discs(holes, MOUNTING_HOLE_MM) - windows
     west, north, east, south = plate.buffer(-2.5 * FOOT_MM[0]).bounds
     xs, ys = (
@@ -181,7 +181,7 @@ def base_parts(
 def write_base(
     folder: Path, carried: BaseGeometry, trays: Sequence[TrayShape], screws: Sequence[Point]
 ) -> list[PlacedPart]:
-    """The circuit boards lie flat on it. It is open under the legs that come through them, and under the regulators."""
+    """Write the base that the circuit boards lie on. It is open under their parts' legs and regulators."""
     legs = [part.shape for tray in trays for part in tray.parts if part.bottom_mm < 0]
     hot = [part.shape for tray in trays for part in tray.parts if part.role == "regulator"]
     air = [shape.buffer(_AIR_MM, join_style="mitre") for shape in hot]

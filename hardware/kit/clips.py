@@ -29,7 +29,7 @@ def clip_panel(pose: Pose, step: ExplodedPlace) -> FlatPanel:
 
 
 def bay(pose: Pose) -> BaseGeometry:
-    """What the frame leaves open for a clip."""
+    """The opening that the frame leaves for a clip."""
     arm, thickness = ARM_MM
     shape = _root().buffer(0.05, join_style="mitre") | box(-arm, 0, 4, PLAY_MM + thickness + 2 * PRESS_MM)
     (a, d, _), (b, e, _), _, (x, y, _) = pose
@@ -41,7 +41,7 @@ def east_stop(width: float, y: float) -> Polygon:
 
 
 def _root() -> Polygon:
-    """Wider at the back, so that it locks into the frame."""
+    """The fixed end of a clip. It is wider at the back, so that it locks into the frame."""
     length, depth = _ROOT_MM
     front, back = -ARM_MM[0], PLAY_MM + depth
     return Polygon([(front, PLAY_MM), (front, back), (front - length - 3, back), (front - length, PLAY_MM)])

@@ -32,7 +32,7 @@ _SOT23_MM = (2.7, 3.1)  # across its leads, and along its body
 
 
 def coupon_for(board: Board, fit: StripResult = AS_DRAWN) -> Board:
-    """Our own shapes, with the board's thickness and gap, at the built-in board's spacing."""
+    """The coupon as a small board, with shapes of its own but the real board's thickness and gap."""
     # Neighbouring strengths are the hardest case. The insert has the look-alike's disc, so calibration learns it.
     _, weaker, stronger, *_ = discs_in(board.piece_thickness_mm)
     weakest = min((it.magnet for it in board.pieces if it.magnet and it.role == "ring"), key=signal, default=None)
@@ -52,13 +52,13 @@ def coupon_for(board: Board, fit: StripResult = AS_DRAWN) -> Board:
 
 
 def coupon_blanks(coupon: Board, fit: StripResult = AS_DRAWN) -> list[Blank]:
-    """The look-alike has the single's own shape, so that it seats and only its magnet gives it away."""
+    """The coupon's pieces, and a look-alike that differs from the single only in its magnet."""
     look_alike = blank_for(coupon, replace(coupon.pieces[0], magnet=coupon.pieces[-1].magnet), fit)
     return [*blanks_for(coupon, fit), *([look_alike._replace(name="look-alike")] if look_alike else [])]
 
 
 def sensor_plate(coupon: Board) -> FlatPart:
-    """Holds hand-wired sensors flush with its top, and each LED where a tray has it. It replaces tray and deck."""
+    """The plate that holds hand-wired sensors and LEDs where a tray has them. It replaces tray and deck."""
     across, along = (side / 2 for side in _SOT23_MM)
     sensors = [sensor for piece in coupon.pieces for sensor in piece.sensors]
     windows = [box(x - across, y - along, x + across, y + along) for x, y in (sensor.at for sensor in sensors)]
@@ -68,7 +68,7 @@ def sensor_plate(coupon: Board) -> FlatPart:
 
 
 def write_coupon(folder: Path, coupon: Board, fit: StripResult, tray: TrayShape | None) -> list[PlacedPart]:
-    """Gives its assembly on its own circuit board, which has the same deck, floor and LEDs as the whole tray."""
+    """Write the coupon's files, and return its parts as they stand on its own circuit board."""
     board = write_game_board(folder, coupon, _plate(coupon))
     write_part(folder / f"sensor-plate-{DECK_MM:g}mm", sensor_plate(coupon), DECK_MM)
     pieces = seated_pieces(coupon, write_pieces(folder / "pieces", coupon_blanks(coupon, fit)))
@@ -88,6 +88,6 @@ def write_coupon(folder: Path, coupon: Board, fit: StripResult, tray: TrayShape 
 
 
 def _plate(coupon: Board) -> BaseGeometry:
-    """All its layers are screwed together through the circuit board's holes."""
+    """The outline of each of the coupon's layers, with the circuit board's screw holes."""
     width, height = coupon.size_mm
     return box(-MARGIN_MM, 0, width + MARGIN_MM, height) - discs(tray_for(coupon).mounting_holes, MOUNTING_HOLE_MM)

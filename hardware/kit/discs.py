@@ -24,7 +24,7 @@ _COMPARED_AT_MM = 5.0
 
 @cache
 def flux_index(magnet: str) -> float:
-    """Peak pole field in kG, squared, times pole area in mm², for ferrite Y30. Computed, so no certification."""
+    """The toy-safety figure of a ferrite Y30 disc, computed: peak field in kG, squared, times pole area in mm²."""
     diameter, thickness = disc_size(magnet)
     across_pole = np.linspace(0, diameter / 2, 60)
     peak = exact_field(magnet, across_pole, np.array(thickness / 2 + PROBE_MM)).max() / CODES_PER_MT
@@ -59,7 +59,7 @@ def is_covered(magnet: str, piece_thickness_mm: float) -> bool:
 
 
 def disc_thickness_mm(piece_thickness_mm: float) -> float:
-    """Of the thickest, and so the strongest, discs that such pieces can seal."""
+    """The thickness of the thickest, and so the strongest, discs that such pieces can seal."""
     for thickness in THICKNESSES_MM:
         if piece_thickness_mm >= thinnest_piece_mm(thickness):
             return thickness
@@ -75,6 +75,6 @@ def discs_in(piece_thickness_mm: float) -> tuple[str, ...]:
 
 
 def ring_discs_in(piece_thickness_mm: float) -> list[str]:
-    """Weakest first. Thinner discs are among them, since a ring has little room for wider ones."""
+    """The discs for rings, weakest first. They include thinner ones, since a ring has no room for wide ones."""
     thickest = disc_thickness_mm(piece_thickness_mm)
     return sorted((f"{d}x{t:g}" for d in RING_DIAMETERS_MM for t in THICKNESSES_MM if t <= thickest), key=signal)

@@ -42,7 +42,7 @@ def fits_a_dock(board: Board) -> bool:
 
 
 def write_hall_dock(folder: Path, board: Board, tray: TrayShape) -> list[PlacedPart]:
-    """The board lies on it at a height of `DECK_MM`."""
+    """Write the hall tray's dock, and return its parts. The board lies on it at a height of `DECK_MM`."""
     screws, cover = (
         tray_for(board).mounting_holes,
         WingCover([tray], _footprint(board).bounds[2], (0, board.size_mm[1])),
@@ -58,7 +58,7 @@ def write_hall_dock(folder: Path, board: Board, tray: TrayShape) -> list[PlacedP
 
 
 def write_reed_dock(folder: Path, board: Board) -> list[PlacedPart]:
-    """The reed plate lies in it from a height of 0 to `SHEET_MM`."""
+    """Write the reed tray's dock, and return its parts. The reed plate lies in it from 0 to `SHEET_MM`."""
     screws, base_top = tray_for(board).mounting_holes, -REED_SPACERS * SHEET_MM
     spacers = [
         FlatPanel(
@@ -88,7 +88,7 @@ def fence(board: Board) -> FlatPart:
 
 
 def clip_poses(board: Board, z: float) -> list[Pose]:
-    """Each nose faces a stop across the board."""
+    """The places of the three clips. Each one's nose faces a stop across the board."""
     (width, height), (upper, lower) = board.size_mm, _stop_rows(board)
     return [clips.on_west_edge(upper, False, z), clips.on_west_edge(lower, True, z), flat_at(width / 2, height, z)]
 
@@ -106,7 +106,7 @@ def _write_top(
     base_bottom: float,
     more: list[FlatPanel],
 ) -> list[PlacedPart]:
-    """The small parts are cut from the waste inside the fence."""
+    """Write the fence, with the clips, rails and key that are cut from the waste inside it."""
     screws, top = tray_for(board).mounting_holes, deck_top + SHEET_MM
     heads = discs(screws, SCREW_HEAD_MM)
     panels = [
@@ -124,7 +124,7 @@ def _write_top(
 
 
 def _strips(board: Board, east: float) -> dict[Side, StripLength]:
-    """Far enough out that the key passes on the north."""
+    """The LED frame's four lengths, far enough out that the board's key passes on the north."""
     out = KEY_MM[1] + PLAY_MM + 0.5 + RAIL_MM / 2
     return strip_lengths(board, {"north": -out, "east": east, "south": board.size_mm[1] + out, "west": -out})
 

@@ -45,7 +45,7 @@ def show_assembly(path: Path, notes: list[str], apart: float = 1.0) -> list[Soli
 
 
 def draw_exploded(path: Path, solids: Sequence[Solid], apart: float = 1.0) -> None:
-    """With `apart` at 0 it shows them put together."""
+    """Draw the solids pulled apart, or put together if `apart` is 0."""
     faces = [_front_faces(solid, apart) for solid in solids]
     owners = np.repeat(np.arange(len(solids)), [len(corners) for corners, _ in faces])
     corners, normals = (np.concatenate(each) for each in zip(*faces, strict=True))
@@ -108,7 +108,7 @@ def _nearest_faces(triangles: Floats, width: int, height: int) -> Whole:
 
 
 def _captioned(drawing: Image.Image, owner: Whole, captions: Sequence[str]) -> Image.Image:
-    """Each caption stands in a column on the right, with a line to the rightmost point of its parts."""
+    """The drawing with a column of captions on its right, each with a line to its parts."""
     font, names = ImageFont.load_default(TEXT_PIXELS), sorted(set(captions) - {""})
     groups = np.array([*(names.index(it) if it else -1 for it in captions), -1], dtype=np.int16)[owner]
     targets = []

@@ -18,7 +18,7 @@ HOLE_PLAY_MM = 0.2
 
 
 def screw(step: ExplodedPlace, pose: Pose, grip_mm: float, thread: float = 3.0, sunk: bool = False) -> PlacedPart:
-    """Its head rests on the pose's origin, and it runs against the pose's z through `grip_mm` to its nut."""
+    """A screw and its nut. The head rests on the pose's origin, and the nut lies `grip_mm` below it."""
     head, head_height, nut, nut_height = SIZES_MM[thread]
     length = next(length for length in LENGTHS_MM if length >= grip_mm + nut_height - 1e-6)
     prisms = [Prism(_round(thread, 12), -length, 0), Prism(_round(nut, 6), -grip_mm - nut_height, -grip_mm)]

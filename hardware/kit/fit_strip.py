@@ -18,7 +18,7 @@ _DOT_MM, _DOT_CIRCLE_MM = 1.5, 3.2
 
 
 def fit_strip(outline: Polygon) -> FlatPart:
-    """Prints have no lettering, so pockets count from the cut corner, and a plug's number is its count of holes."""
+    """The test strip. Prints have no lettering, so pockets count from the cut corner, and plugs by their holes."""
     places = {number: (_PITCH_MM * number, _BAR_MM / 2 - 2) for number in SAMPLES}
     # Half a step over, so that an exact machine's pocket takes the gauge and the one before does not.
     pockets = [disc(at, GAUGE_MM + STEP_MM + 2 * StripResult(pocket=n).hole_mm) for n, at in places.items()]
@@ -41,7 +41,7 @@ def write_fit_strip(folder: Path, outline: Polygon, thickness_mm: float) -> None
 
 
 def _plug(outline: Polygon, number: int) -> Polygon:
-    """It is drawn without the pieces' clearance, so the first to enter shows where the socket's wall really is."""
+    """A numbered plug. It has no clearance, so the first to enter shows where the socket's wall really is."""
     angles = [2 * pi * step / len(SAMPLES) for step in range(number)]
     dots = discs([(_DOT_CIRCLE_MM * cos(angle), _DOT_CIRCLE_MM * sin(angle)) for angle in angles], _DOT_MM)
     body = outline.buffer(CLEARANCE_MM - StripResult(plug=number).clearance_mm, quad_segs=3) - dots

@@ -46,7 +46,7 @@ def key_of(board: Board) -> Polygon:
 
 
 def poke_holes(board: Board) -> BaseGeometry:
-    """Each is also the window for its socket's LED."""
+    """The holes for poking pieces out, which are also the windows for the sockets' LEDs."""
 
     def diameter(socket: Socket) -> float:
         innermost = outline_of(board.pieces_in[socket.id][-1])
@@ -72,7 +72,7 @@ def floor_layer(board: Board, plate: BaseGeometry | None = None) -> FlatPart:
 
 
 def write_game_board(folder: Path, board: Board, plate: BaseGeometry | None = None) -> list[PlacedPart]:
-    """It lies on z = 0. A coupon gives its own `plate`, and can be printed. Without shapes nothing is written."""
+    """Write the board's two layers if its shapes are known, and return its parts. A coupon gives its `plate`."""
     thickness, floor = board.piece_thickness_mm, floor_mm(board)
     if not has_shapes(board):
         return [bought("your board", "board", lifted(4, "Your board"), [Prism(floor_layer(board).cut, 0, floor)])]
@@ -84,7 +84,7 @@ def write_game_board(folder: Path, board: Board, plate: BaseGeometry | None = No
 
 
 def seated_pieces(board: Board, files: Mapping[str, Path]) -> list[PlacedPart]:
-    """In a board that lies on z = 0."""
+    """The pieces in their sockets, in a board that lies on z = 0."""
     return [
         PlacedPart(
             it.id,

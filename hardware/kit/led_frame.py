@@ -36,13 +36,13 @@ class StripLength(NamedTuple):
         return StripLength(self.first, leds, rotate(self.shape, 180, middle))
 
     def marked(self, cut: BaseGeometry) -> FlatPart:
-        """A square for each LED, and the numbers of the first and the last, which show the way that the data runs."""
+        """A part engraved with a square for each LED, and with the numbers of the first and the last."""
         ends = [Label(str(self.first + index), self.leds[index]) for index in (0, len(self.leds) - 1)]
         return FlatPart(cut, shapely.union_all([_square(at) for at in self.leds]), ends)
 
 
 def strip_lengths(board: Board, middles: Mapping[Side, float]) -> dict[Side, StripLength]:
-    """Clockwise from the north-west. `middles` gives the x or the y of each side's strip."""
+    """Each side's length of strip, clockwise from the north-west. `middles` gives each one's x or y."""
     (across, down), (width, height) = frame_leds(board), board.size_mm
     xs = [width / 2 + (step - (across - 1) / 2) * PITCH_MM for step in range(across)]
     ys = [height / 2 + (step - (down - 1) / 2) * PITCH_MM for step in range(down)]

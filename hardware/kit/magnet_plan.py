@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 
 
 def plan_board(board: Board, afresh: bool = False, fit: StripResult = AS_DRAWN) -> Plan:
-    """Keeps the file's magnets and sensors where they are safe and fit, unless `afresh`."""
+    """Choose every piece's magnets and sensors. The file's own stay where they are safe and fit, unless `afresh`."""
     built_in = board == builtin_board()
     if afresh:
         bare = tuple(replace(piece, magnet=None, magnet_circle=None, sensors=()) for piece in board.pieces)
@@ -159,7 +159,7 @@ def _sensor_places(board: Board, piece: Piece) -> list[Point]:
 
 
 def _sensors_suit(board: Board, piece: Piece) -> bool:
-    """True for the standard pattern, however it is turned about the socket's centre."""
+    """Whether a piece's sensors lie in the standard pattern, however it is turned about the socket's centre."""
     centre = board.socket[piece.socket].at
 
     def spans(places: list[Point]) -> list[float]:
@@ -170,7 +170,7 @@ def _sensors_suit(board: Board, piece: Piece) -> bool:
 
 
 def _with_sensors(board: Board) -> tuple[Board, list[str]]:
-    """Also gives the pieces whose own sensors had to move."""
+    """The board with suitable sensors under every piece, and the pieces whose own sensors had to move."""
     unsuited = {piece.id for piece in board.pieces if not _sensors_suit(board, piece)}
     if not unsuited:
         return board, []

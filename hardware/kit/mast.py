@@ -57,7 +57,7 @@ class Mast(NamedTuple):
 
     @property
     def lens_mm(self) -> float:
-        """Above the table. The picture's long side runs from north to south."""
+        """The height of the lens above the table. The picture's long side runs from north to south."""
         width, height = self.size_mm
         sides = ((height, self.camera.long_degrees), (width, self.camera.short_degrees))
         distances = [(side / 2 + BORDER_MM) / tan(radians(angle / 2)) for side, angle in sides]
@@ -65,12 +65,12 @@ class Mast(NamedTuple):
 
     @property
     def boom_z(self) -> float:
-        """The boom's underside."""
+        """The height of the boom's underside."""
         return self.lens_mm + (WEBCAM_MM[2] + 5 if self.camera.webcam else PI_CAMERA_MM[2] + 2 * SHEET_MM)
 
     @property
     def post_x(self) -> float:
-        """The post's west face. A webcam hangs on the boom's west side."""
+        """The x of the post's west face. A webcam hangs on the boom's west side."""
         return self.size_mm[0] / 2 + (WEBCAM_LENS_MM + SHEET_MM if self.camera.webcam else -STICK_MM / 2)
 
     @property
@@ -84,12 +84,12 @@ class Mast(NamedTuple):
 
     @property
     def cable_mm(self) -> float:
-        """From the camera to the Pi, with some slack."""
+        """The length of cable from the camera to the Pi, with some slack."""
         return 100.0 * ceil((sum(self.sticks_mm) + 170) / 100)
 
     @property
     def case_at(self) -> Point:
-        """Beside the post, with its buttons towards the board."""
+        """Where the case stands: beside the post, with its buttons towards the board."""
         _, _, east, south = case.OUTLINE.bounds
         return min(self.post_x - _BRACE_MM / 2 - 4 - east, 0), -17 - south
 
@@ -154,7 +154,7 @@ class _Fittings(NamedTuple):
 
 
 def _arms_end(mast: Mast) -> float:
-    """Under the camera, so that its weight cannot tip the foot."""
+    """How far south the foot's arms reach: to under the camera, so that its weight cannot tip the foot."""
     return max(mast.size_mm[1] / 2, 120.0)
 
 
@@ -178,7 +178,7 @@ def _foot(mast: Mast) -> FlatPart:
 
 
 def _write_led_frame(folder: Path, mast: Mast) -> list[PlacedPart]:
-    """Three rails are glued on the foot. The southern one lies on the table, and carries the ends of its neighbours."""
+    """Write the LED rails. Three are glued on the foot; the southern one lies on the table, under their ends."""
     (width, height), out, step = mast.size_mm, RAIL_MM / 2 + 4.5, (0.0, 0.0, 28.0)
     strips = strip_lengths(mast.board, {"north": -out, "east": width + out, "south": height + out, "west": -out})
     _, _, _, end = strips["south"].rail.bounds
@@ -226,7 +226,7 @@ def _across(x: float, at: Point, grip_mm: float, lift_mm: float) -> PlacedPart:
 
 
 def _joints(mast: Mast) -> _Fittings:
-    """Three braces hold the post upright on the foot, and two join the boom to it."""
+    """The three braces that hold the post upright on the foot, and the two elbows that join the boom to it."""
     middle, z, top = _POST_SOUTH - STICK_MM / 2, mast.boom_z, SHEET_MM + _BRACE_MM
     low, high = [(middle, 15.0), (middle, top - 10)], [(middle, z - 12), (middle, z - _BRACE_MM + 22)]
     high += [(y, z + STICK_MM / 2) for y in (middle + 5, _POST_NORTH + _BRACE_MM - 8)]
@@ -324,7 +324,7 @@ def _pi_camera_head(mast: Mast) -> _Fittings:
 
 
 def _sticks(mast: Mast, holes: list[Point], upright_holes: list[Point]) -> list[PlacedPart]:
-    """Drilled through the plates, once those are in place. An upright hole is drawn as a square one."""
+    """The post and the boom, with the holes to drill in them. An upright hole is drawn as a square one."""
     z, drilled = mast.boom_z, discs(holes, _SCREW_HOLE_MM)
     slots = shapely.union_all([box(y - 1.6, z - 1, y + 1.6, z + STICK_MM + 1) for _, y in upright_holes])
     shapes = {

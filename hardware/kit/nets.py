@@ -88,7 +88,7 @@ def level_wiring(level: Level, hall_trays: Sequence[str] = ("Hall tray",)) -> li
 
 
 def coupon_wiring(board: Board) -> list[Harness]:
-    """The first bank's chips, always enabled, so that their last inputs also serve as the reference channels."""
+    """The wires of a coupon on a breadboard. Its three chips are always enabled, so they also give the references."""
     sensors = {
         sensor.channel: f"{piece.id} sensor {number}, OUT (2)"
         for piece in board.pieces

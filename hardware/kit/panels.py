@@ -39,7 +39,7 @@ def write_panel(
 
 
 def write_panels(folder: Path, name: str, panels: Sequence[FlatPanel], waste: Bounds | None = None) -> list[PlacedPart]:
-    """Lays them out on as few sheets as it can. `waste` is a hole in the first panel, which takes what fits there."""
+    """Write panels on as few sheets as will do. `waste` is a hole in the first, which takes what fits there."""
     small = [panel for panel in panels if max(_size(panel)) <= CUTTER_MM]
     placed = [part for panel in panels if max(_size(panel)) > CUTTER_MM for part in write_panel(folder, panel)]
     for stem in dict.fromkeys(panel.name for panel in small):
@@ -67,7 +67,7 @@ def _size(panel: FlatPanel) -> tuple[float, float]:
 
 
 def _packed(panels: Sequence[FlatPanel], room: Bounds) -> tuple[list[tuple[FlatPanel, Affine]], list[FlatPanel]]:
-    """Largest first, each into the westmost free rectangle that takes it. Also gives those left over."""
+    """Pack the panels, largest first, each into the westmost free place. Return those placed and those left over."""
     free, packed, left = [room], [], []
     for panel in sorted(panels, key=lambda panel: -_size(panel)[0] * _size(panel)[1]):
         width, height = _size(panel)

@@ -50,7 +50,7 @@ def magnets_of(piece: Piece) -> str:
 
 
 def blank_for(board: Board, piece: Piece, fit: StripResult = AS_DRAWN) -> Blank | None:
-    """None where the board file does not give the piece's shape."""
+    """A piece with its pockets, or None if the board file does not give its shape."""
     material, room = material_of(board, piece), room_of(board, piece)
     if material is None:
         return None
@@ -69,12 +69,12 @@ def blank_for(board: Board, piece: Piece, fit: StripResult = AS_DRAWN) -> Blank 
 
 
 def with_walls(body: BaseGeometry, places: Sequence[Point], disc_mm: float, fit: StripResult) -> BaseGeometry:
-    """Beside a magnet, cover matters more than clearance."""
+    """The body with a full wall round each pocket, even where that takes up the piece's clearance."""
     return body | discs(places, fit.covered_mm(disc_mm) + 0.02)
 
 
 def pocket_heights(magnet: str, thickness_mm: float) -> tuple[float, float]:
-    """On the printer's layers, with the disc as near the middle as its cover allows, so that both faces read alike."""
+    """A pocket's floor and roof, on the printer's layers. The disc lies near the middle, so both faces read alike."""
     _, height = disc_size(magnet)
     depth = height + POCKET_PLAY_MM
     bottom = LAYER_MM * floor(min((thickness_mm - height) / 2, thickness_mm - depth - FACE_MM) / LAYER_MM + 1e-6)
@@ -91,7 +91,7 @@ def cell_mm(shapes: Sequence[BaseGeometry]) -> float:
 
 
 def write_pieces(folder: Path, blanks: Sequence[Blank]) -> dict[str, Path]:
-    """Gives each piece's own STL, by its name."""
+    """Write the pieces to print and to laminate, and return each one's own STL by its name."""
     if not blanks:
         return {}
     cell = cell_mm([blank.body for blank in blanks])
@@ -112,7 +112,7 @@ def write_pieces(folder: Path, blanks: Sequence[Blank]) -> dict[str, Path]:
 
 
 def _laminate(folder: Path, blanks: Sequence[Blank], cell: float) -> None:
-    """One core and one cover for all, in thicknesses that are sold, since a cutter charges for each material."""
+    """Write the core and the covers. All pieces share two thicknesses, since a cutter charges for each material."""
     deepest = max(roof - bottom for bottom, roof in (blank.pocket_mm for blank in blanks))
     core = next(sheet for sheet in SOLD_SHEETS_MM if sheet >= deepest - 1e-6)
     cover = min(SOLD_SHEETS_MM, key=lambda sheet: abs(core + 2 * sheet - blanks[0].thickness_mm))

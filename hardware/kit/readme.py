@@ -116,7 +116,7 @@ def _contents(folder: Path, guide: str, findings: Sequence[str], purposes: Mappi
 
 
 def _names(folder: Path, pattern: str) -> list[str]:
-    """A pattern with brackets is hard to read, so its files are named instead."""
+    """How the README names a pattern's files: by the pattern, or one by one if it has brackets."""
     found = sorted(path.relative_to(folder).as_posix() for path in folder.glob(pattern))
     return found if "[" in pattern or not found else [pattern]
 

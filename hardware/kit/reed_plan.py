@@ -73,7 +73,7 @@ class ReedPlan(NamedTuple):
 
 
 def depth_mm(board: Board) -> float:
-    """From the middle of a seated magnet down to a reed's axis."""
+    """The distance from the middle of a seated magnet down to a reed's axis."""
     return max(board.gap_mm - SENSOR_ELEMENT_MM, board.piece_thickness_mm / 2) + GLASS_MM / 2
 
 
@@ -108,13 +108,13 @@ def _plan(board: Board, fit: StripResult) -> ReedPlan:
 
 
 def _margin(own: Floats | float, stray: Floats | float) -> Any:
-    """At least 1 where the reed both closes and opens again."""
+    """How safely a reed works: at least 1 if it both closes and opens again."""
     return np.minimum((own - stray) / CLOSES_MT, 2 - stray / OPENS_MT)
 
 
 @cache
 def _potentials(magnet: str, depth: float) -> tuple[Floats, Floats]:
-    """In mT·mm, by distance from the axis: the disc as two sheets of magnetic charge."""
+    """A table of distances from a disc's axis, and its magnetic potential there in mT·mm, from two charged sheets."""
     diameter, thickness = disc_size(magnet)
     charges = diameter / 2 * np.outer(np.sqrt((np.arange(16) + 0.5) / 16), _DIRECTIONS).ravel()
     distances = np.linspace(0, 10, 250) ** 2
@@ -157,7 +157,7 @@ def _magnet_options(board: Board, piece: Piece, fit: StripResult) -> list[Piece]
 
 
 def _place(board: Board) -> list[Reed]:
-    """Rings choose first, then inserts: they have the fewest good places."""
+    """Find a place for each piece's reed. Rings choose first, then inserts: they have the fewest good places."""
     depth, reeds = depth_mm(board), list[Reed]()
     centres = {piece.id: complex(*board.socket[piece.socket].at) for piece in board.pieces}
     plate, slots = shapely.box(-1, -1, board.size_mm[0] + 1, board.size_mm[1] + 1), list[BaseGeometry]()
@@ -184,7 +184,7 @@ def _place(board: Board) -> list[Reed]:
 
 
 def _wire(reeds: list[Reed]) -> tuple[Reed, ...]:
-    """Rows run across the plate and columns down it, to keep the wires short."""
+    """Give each reed its row and column. Rows run across the plate and columns down it, to keep the wires short."""
     width, southwards = len(REED_COLUMNS), sorted(reeds, key=lambda reed: reed.ends[0][::-1])
     return tuple(
         reed._replace(row=start // width, column=column)

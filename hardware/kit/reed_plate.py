@@ -22,7 +22,7 @@ ROW_COLOUR, COLUMN_COLOUR = "#c2410c", "#1d4ed8"
 
 
 def reed_plate(plan: ReedPlan) -> FlatPart:
-    """It takes the place of both the hall tray and the deck."""
+    """The plate that holds the reeds. It takes the place of both the hall tray and the deck."""
     slots = shapely.union_all([reed.slot for reed in plan.reeds])
     labels = [Label(reed.piece, _beside(reed)) for reed in plan.reeds]
     return FlatPart(blank_deck(plan.board) - slots, labels=labels)

@@ -58,7 +58,7 @@ def has_shapes(board: Board) -> bool:
 
 
 def room_in(material: Polygon | None, circle: MagnetCircle | None, turns: int = _TURNS) -> MagnetRoom:
-    """A circle of magnets is turned to where it has most room; calibration finds the turn."""
+    """The room for magnets in a shape. A circle of them is turned to where it has most; calibration finds the turn."""
     count, radius = (circle.count, circle.radius_mm) if circle else (1, 0.0)
     first = np.linspace(0, 2 * pi / count, turns if circle else 1, endpoint=False)
     angles = first[:, None] + np.arange(count) * 2 * pi / count
@@ -76,7 +76,7 @@ def room_of(board: Board, piece: Piece) -> MagnetRoom:
 
 
 def fits(magnet: str, room: MagnetRoom, board: Board, fit: StripResult) -> bool:
-    """False only where it is known not to fit."""
+    """Whether a disc fits with its cover. In a piece of unknown shape it is taken to fit."""
     diameter = disc_size(magnet)[0]
     apart = len(room.places) == 1 or dist(*room.places[:2]) >= fit.covered_mm(diameter) - WALL_MM
     walled = room.to_edge_mm is None or room.to_edge_mm + CHORD_MM >= fit.room_mm(diameter)
@@ -108,7 +108,7 @@ def best_circle(board: Board, rings: list[Piece]) -> MagnetCircle:
 
 
 def _assumed_radius(board: Board, rings: list[Piece]) -> float:
-    """Just inside the outer edge where that is known; else the built-in board's, less where sockets are closer."""
+    """A guess at a ring's circle: just inside its outer edge if that is known, else from the sockets' spacing."""
     edges = [outer.boundary.distance(shapely.Point(0, 0)) for ring in rings if (outer := outline_of(ring)) is not None]
     if edges:
         return max(round(min(edges) - AS_DRAWN.room_mm(ASSUMED_DOUBLER_DISC_MM), 1), LEAST_CIRCLE_MM)

@@ -60,7 +60,7 @@ def laid_out(items: Sequence[Item], cell_mm: float, bed_mm: float) -> Iterator[l
 
 
 def write_sheet(stem: Path, sheet: FlatPart) -> Path:
-    """Gives the DXF."""
+    """Write a sheet as SVG and as DXF, and return the DXF's path."""
     write_svg(stem.with_name(f"{stem.name}.svg"), sheet)
     write_dxf(path := stem.with_name(f"{stem.name}.dxf"), sheet)
     return path
@@ -86,7 +86,7 @@ def write_svg(path: Path, sheet: FlatPart) -> None:
 
 
 def write_dxf(path: Path, sheet: FlatPart) -> None:
-    """DXF's y grows northwards, so it is negated: else every part would come out mirrored."""
+    """Write a sheet as DXF. Its y grows northwards, so ours is negated: else every part would come out mirrored."""
     document = new_dxf("R2010", units=MM)
     space = document.modelspace()
     for layer, colour, geometry in (("MARK", _DXF_BLUE, sheet.marks), ("CUT", _DXF_RED, sheet.cut)):

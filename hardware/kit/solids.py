@@ -27,7 +27,7 @@ class Prism(NamedTuple):
 
 
 def write_stl(path: Path, solids: Sequence[Prism], hollows: Sequence[Prism] = ()) -> None:
-    """A hollow wholly inside the solids becomes a closed pocket."""
+    """Write the solids less the hollows. A hollow wholly inside the solids becomes a closed pocket."""
     mesh = (joined(solids) - joined(hollows)).mirror(_SLICERS_NORTH).to_mesh()
     path.parent.mkdir(parents=True, exist_ok=True)
     Trimesh(mesh.vert_properties[:, :3], mesh.tri_verts, process=False).export(path, file_type="stl")

@@ -18,7 +18,7 @@ from hardware.kit.reports import KitReport
 
 
 def write_stands(folder: Path, board: Board, mast: Mast | None, led_cap_ma: float) -> KitReport:
-    """The case alone, or the case on a mast."""
+    """Write the files for the case alone, or for the case on a mast."""
     with staged(folder) as stage:
         parts, notes, findings = case.write_case(stage / "case"), list[str](), []
         if mast:
@@ -33,7 +33,7 @@ def write_stands(folder: Path, board: Board, mast: Mast | None, led_cap_ma: floa
 
 
 def beside(case_parts: list[PlacedPart], east_mm: float, south_mm: float) -> list[PlacedPart]:
-    """The case on the table, east of a tray's south end."""
+    """The case's parts as it stands on the table, east of a tray's south end."""
     at = (east_mm + 70, south_mm - case.INSIDE_MM[1], BASE_BOTTOM_MM)
     return moved(case_parts + case.standing_alone(), at, "Case, with the Pi and the timer")
 
@@ -44,7 +44,7 @@ def write_checked_case(folder: Path, parts: list[PlacedPart], notes: list[str]) 
 
 
 def write_checked_mast(folder: Path, mast: Mast, case_parts: list[PlacedPart], notes: list[str]) -> str:
-    """Gives a line for the README."""
+    """Write the mast with its picture and wiring, check that it stands, and return a line for the README."""
     tilt = tipping_degrees(show_assembly(write_assembly(folder, write_mast(folder, mast, case_parts)), notes))
     _write_wiring(folder, "camera")
     if tilt < LEAST_TILT_DEGREES:

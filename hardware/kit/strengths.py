@@ -19,7 +19,7 @@ def choose_discs(
     families: Sequence[Sequence[str]],
     rings: frozenset[str] = frozenset(),
 ) -> dict[str, str]:
-    """`rivals` holds the cost of each pair of pieces reading alike. A seeded local search: good, not proven best."""
+    """Choose the discs by a seeded local search. `rivals` holds the cost of each pair of pieces reading alike."""
     pair_costs: dict[str, dict[str, Floats]] = {piece: {} for piece in options}
     for (first, second), cost in rivals.items():
         alike = np.array([[not told_apart(a, b, first in rings) for b in options[second]] for a in options[first]])

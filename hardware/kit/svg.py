@@ -62,7 +62,7 @@ class Drawing:
         self._add("circle", {"cx": at[0], "cy": at[1], "r": radius} | style)
 
     def text(self, words: str, at: Point, size: float, anchor: str = "middle", **style: str | float) -> None:
-        """`at` is halfway up the letters."""
+        """Write words, with `at` halfway up the letters."""
         place: dict[str, str | float] = {"x": at[0], "y": at[1] + 0.35 * size, "font_size": size, "text_anchor": anchor}
         self._add("text", place | style).text = printable(words)
 

@@ -13,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def file_stem(text: str) -> str:
-    """Not unique: put a number before it."""
+    """A name made safe for a file. Two names may give the same one, so put a number before it."""
     return re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[:40] or "piece"
 
 

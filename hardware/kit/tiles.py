@@ -19,7 +19,7 @@ _SWAP_AXES = (0, 1, 1, 0, 0, 0)
 
 
 def write_part(stem: Path, sheet: FlatPart, thickness_mm: float, printed: bool = True) -> list[Path]:
-    """Gives the DXF of each tile."""
+    """Write a flat part to cut and to print, and return the DXF of each tile."""
     tiles, files = split(sheet.cut, CUTTER_MM), []
     for name, tile in _numbered(stem, tiles):
         hull = tile.convex_hull

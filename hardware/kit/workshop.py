@@ -63,7 +63,7 @@ def structure_of(assembly: Path) -> Structure:
 
 
 def cuts_in(folder: Path) -> list[Cut]:
-    """A file's name gives its thickness, and says if it is cut twice."""
+    """The cutting in a folder's DXF files. A file's name gives its thickness, and says if it is cut twice."""
     cuts = []
     for file in sorted(folder.glob("*.dxf")):
         [thickness], shape = re.findall(r"-([\d.]+)mm", file.name), read_cut(file)
@@ -77,7 +77,7 @@ def piece_set_in(folder: Path) -> PieceSet:
 
 
 def making(structure: Structure, sets: Sequence[PieceSet] = ()) -> Budget:
-    """A service cuts the pieces for laminating, since none will pause a print for your magnets. At home they print."""
+    """The budget of cutting and printing. A service laminates the pieces, since none will pause a print for magnets."""
     flat = _by_thickness(structure.cuts)
     # Each set has a colour of its own, and so is a material of its own.
     materials = [(_sheet(mm), cuts) for mm, cuts in flat.items()] + [
@@ -109,7 +109,7 @@ def making(structure: Structure, sets: Sequence[PieceSet] = ()) -> Budget:
 
 
 def _by_thickness(cuts: Sequence[Cut]) -> dict[float, list[Cut]]:
-    """A layer that is drawn as thick as the pieces is cut from the nearest sheet that is sold."""
+    """The cuts, grouped by the nearest thickness of sheet that is sold."""
     found = defaultdict(list)
     for cut in sorted(cuts, reverse=True):
         found[min((*SOLD_SHEETS_MM, DECK_MM), key=lambda sold: abs(sold - cut.thickness_mm))].append(cut)
@@ -129,7 +129,7 @@ def _cut_by_service(material: str, cuts: Sequence[Cut], number: int) -> Line:
 
 
 def _blanks(thickness_mm: float, cuts: Sequence[Cut]) -> Line:
-    """Two parts that each cover more than half a sheet cannot share one."""
+    """The line for the sheets to cut at home. Two parts that each cover more than half a sheet cannot share one."""
     bed_m2 = (CUTTER_MM / 1e3) ** 2
     shares = [min(cut.area_m2 / bed_m2 / NESTING, 1) for cut in cuts]
     count = max(ceil(sum(shares)), sum(cut.area_m2 > bed_m2 / 2 for cut in cuts))

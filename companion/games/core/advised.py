@@ -26,7 +26,7 @@ class AdvisedGame(TurnGame):
 
     @property
     def computer_level(self) -> int:
-        """Of the player on turn; 0 for a person."""
+        """The level at which the computer plays this turn, or 0 if a person does."""
         return self.setup.players[self.turn].computer
 
     def play(self, move: Move) -> None:
@@ -68,7 +68,7 @@ class AdvisedGame(TurnGame):
 
     @abstractmethod
     def position(self, earlier: Any = None) -> object:
-        """For `search`, given what it found last time for this player."""
+        """The position to give to `search`. `earlier` is what it found last time for this player."""
 
     @abstractmethod
     def suggestion(self, found: Any) -> Move:
@@ -76,8 +76,8 @@ class AdvisedGame(TurnGame):
 
     @abstractmethod
     def describe_suggestion(self, move: Move) -> str | None:
-        """None if it cannot be played."""
+        """A suggested move in words, or None if it cannot be played."""
 
     @abstractmethod
     def carry_out(self, suggestion: Move) -> Move:
-        """The move itself, once somebody has made it on the board."""
+        """The move to record once somebody has made the suggested one on the board."""

@@ -20,7 +20,7 @@ class RoundClock:
 
     @property
     def played_ms(self) -> float:
-        """Negative during 3-2-1."""
+        """The playing time so far. It is negative during 3-2-1."""
         stopped_ms = self.ended_ms if self.paused_at_ms is None else self.paused_at_ms
         return (self.now_ms if stopped_ms is None else stopped_ms) - self.go_ms - self._paused_ms
 
@@ -38,7 +38,7 @@ class RoundClock:
         self.ended_ms = self.now_ms if self.ended_ms is None else self.ended_ms
 
     def pause(self) -> bool:
-        """False if the clock was not running."""
+        """Pause the clock, and say whether it was running."""
         if running := not self.paused and self.ended_ms is None and self.played_ms >= 0:
             self.paused_at_ms = self.now_ms
         return running

@@ -78,7 +78,7 @@ class Presentation(Description):
         return Prompt(self.task)
 
     def instruction(self) -> str | None:
-        """In place of the usual words on what to take out and put in."""
+        """The game's own words in place of the usual ones on what to take out and put in, if it has any."""
         return None
 
     def detail(self, player: str) -> str:
@@ -122,5 +122,5 @@ class Presentation(Description):
         return None
 
     def stops(self) -> Stops | None:
-        """On a stopwatch: who can stop the clock."""
+        """Who can stop the clock, in a game on a stopwatch."""
         return None

@@ -75,7 +75,7 @@ class Game(Presentation, ABC):
 
     @property
     def next_deadline_ms(self) -> float | None:
-        """On the journal's timeline."""
+        """When `time_up` is next due, on the journal's timeline."""
         deadline = self.deadline() if self.phase == "playing" and not self.time.paused else None
         return None if deadline is None else self.time.moment_of(deadline)
 
@@ -96,7 +96,7 @@ class Game(Presentation, ABC):
         self.say(tone, text)
 
     def abandon_round(self, text: str) -> None:
-        """As after a false start: the round is played again, and nothing of this try remains."""
+        """Drop the round, as after a false start. It is played again, and nothing of this try remains."""
         self.time.start(0)
         self.time.end()
         self.phase = "between" if self.round else "setup"
@@ -133,7 +133,7 @@ class Game(Presentation, ABC):
     # The hooks for the rules. Those for showing the game are in `Presentation`.
 
     def begin_round(self) -> None:
-        """The clock is about to start."""
+        """Get ready for a round, just before its clock starts."""
 
     @abstractmethod
     def play(self, move: Move) -> None:

@@ -40,7 +40,7 @@ class Pieces:
         self._seated = [0] * len(setup.inputs)
 
     def note(self, number: int, move: Move) -> None:
-        """A piece went in or came out, whether or not that counts."""
+        """Record that a piece went in or came out, whether or not that counts."""
         spot = move.spot
         self.pajiggled.discard(spot)
         if move.action == "remove":
@@ -51,7 +51,7 @@ class Pieces:
                 self.pajiggled.add(spot)
 
     def count(self, spot: Spot, piece: CountedPiece | None) -> None:
-        """With None, the slot no longer counts."""
+        """Count a piece in this slot, or stop counting the slot if `piece` is None."""
         board, socket = spot.board, self._board.piece[spot.slot].socket
         self._seated[board] += (piece is not None) - (spot in self.counted)
         if piece:

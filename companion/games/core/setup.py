@@ -85,7 +85,7 @@ class Setup(Struct, frozen=True, omit_defaults=True):
 
 
 def players_named(names: list[str]) -> tuple[Player, ...]:
-    """A player called Red is red; the others take the colours that are left."""
+    """Players with these names. One called Red is red, and the others take the colours that are left."""
     by_name = {name.casefold(): colour for name, colour in COLOURS.items()}
     spare = [colour for name, colour in by_name.items() if name not in map(str.casefold, names)] * len(names)
     return tuple(Player(name, by_name.get(name.casefold()) or spare.pop(0)) for name in names)
@@ -104,7 +104,7 @@ def slots_in_play(board: Board, setup: Setup) -> list[str]:
 
 
 def pile_size(board: Board, setup: Setup, player: str) -> int:
-    """Of a pile dealt from one set. A log need not say which pieces were in it."""
+    """How many pieces a player was dealt from one set. A log need not say which they were."""
     if setup.piles:
         return len(setup.piles.get(player, ()))
     return (len(set(slots_in_play(board, setup)) - {board.centerpiece}) - len(setup.preset)) // len(setup.players)

@@ -36,7 +36,7 @@ class SpeedGame(Game):
         self._doubts: dict[int, Doubt] = {}  # by board
 
     def copy(self) -> Self:
-        """A game that goes its own way from here. The parts that grow hold only values, so they are copied flat."""
+        """An independent copy of the game. The parts that grow hold only values, so they are copied flat."""
         flat: list[object] = [self.physical, self.counted, self.calls, self.slots, self.pieces.in_play]
         flat += [*self.pieces.colours, *self.finds.values()]
         shared: dict[int, object] = {id(self.board): self.board, id(self.setup): self.setup}
@@ -92,7 +92,7 @@ class SpeedGame(Game):
                     self._doubts[move.board] = Doubt(move, missing)
 
     def _settles_doubt(self, move: Move) -> bool:
-        """A piece that a person enters late settles nothing, but one that is sensed going in was really missing."""
+        """Whether a move answers the doubt. A piece sensed going in was really missing; one entered late may not be."""
         sensed = move.action == "place" and self.setup.is_sensed(move.board) and not move.by_hand
         return sensed or move.action == "deny" or (move.action == "remove" and move.slot == self.board.centerpiece)
 
@@ -108,7 +108,7 @@ class SpeedGame(Game):
         )
 
     def _note_find(self, move: Move, owner: str | None) -> None:
-        """On a board of one's own, each new highest count is a find; seating a piece again is none."""
+        """Record a find for the coach, on a board of one's own. Seating a piece a second time is no find."""
         alone = len(self.players) == 1 or self.has_splits
         if owner and alone and self.pieces.seated_on(move.board) > len(finds := self.finds[owner]):
             clock_ms, tried = round(self.clock_ms), tuple(self._tried.pop((owner, move.spot.slot), ()))
@@ -146,7 +146,7 @@ class SpeedGame(Game):
     # The hooks.
 
     def owner_of(self, move: Move) -> str | None:
-        """On a shared board: whoever is named, or for two players the face that is up. Never a guess."""
+        """Whose piece this is: the player named, or of two players the one whose face is up. None if unknown."""
         if move.owner or move.player or len(self.players) == 1:
             return move.owner or move.player or self.players[0]
         if len(self.players) == 2 and move.face:
@@ -154,7 +154,7 @@ class SpeedGame(Game):
         return None
 
     def face_note(self, player: str) -> str:
-        """The face that `owner_of` takes for this player's."""
+        """Words for which face up this player's pieces go, where the face tells two players apart."""
         if len(self.players) != 2 or not self.setup.faces:
             return ""
         return f"plays face {('up', 'down')[self.players.index(player)]}"
@@ -173,9 +173,9 @@ class SpeedGame(Game):
     def after_placement(self, move: Move, owner: str | None) -> None: ...
 
     def signal(self, move: Move) -> None:
-        """A call, an agreement or a pass."""
+        """Take a move that is not on the board, such as a call, an agreement or a pass."""
 
 
 def ask_who(text: str, move: int, colours: dict[str, str]) -> Question:
-    """Whose a move is, among the players who have these colours."""
+    """The question of whose a move is, among the players who have these colours."""
     return Question(text, [Answer(name, Move(0, "claim", owner=name, target=move), it) for name, it in colours.items()])

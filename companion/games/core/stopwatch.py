@@ -14,7 +14,7 @@ from hardware.base.lights import Light
 
 
 class StopwatchGame(Game):
-    """Goes before a game among a class's bases. It takes stops and counts in place of pieces."""
+    """A game that takes stops and counts in place of pieces. List it before the game among a class's bases."""
 
     on_stopwatch = True
     first_stop_ends: ClassVar[bool] = False  # a race
@@ -94,7 +94,7 @@ class StopwatchGame(Game):
 
     @abstractmethod
     def take_stop(self, player: str) -> None:
-        """This player has stopped the clock. Where there is one stop for all, it is the first of them."""
+        """Take this player's stop of the clock. Where there is one stop for all, the first player is named."""
 
     def count_question(self, player: str) -> str:
         raise NotImplementedError("a game that asks for counts must word its question")

@@ -47,7 +47,7 @@ class TurnGame(Game):
             self._asking_to_end = False
 
     def must_ask_before_pass(self) -> bool:
-        """At a table, a pass never ends the game unannounced."""
+        """Whether a pass now would end the game, so that the players must be asked first."""
         return self.passes + 1 >= self.pass_rounds * len(self.players) and not self._asking_to_end
 
     def question(self) -> Question | None:
@@ -68,7 +68,7 @@ class TurnGame(Game):
             self._attempt(move)
 
     def unseen_passes(self, move: Move) -> list[str]:
-        """No sensor sees a miss. But when a later player's colour goes in, those before have had their turn."""
+        """The players who must have missed, unseen by the sensors, since a later player's colour has gone in."""
         if not (move.by_colour and move.player and self.accepts(move)) or move.void or move.spot in self.counted:
             return []
         in_order = self.setup.players[self.turn :] + self.setup.players[: self.turn]
@@ -117,4 +117,4 @@ class TurnGame(Game):
         return None
 
     def after_placement(self, move: Move, owner: str) -> None:
-        """A piece has just been counted."""
+        """Act on a piece that has just been counted."""

@@ -64,7 +64,7 @@ class Drill(Game):
             self._ask()
 
     def _ask(self) -> None:
-        """It waits until the board is right, so that poking a piece out is not timed as a search."""
+        """Ask for the next piece, but only once the board is right, so that poking one out is not timed as a search."""
         if self.board_differs():
             return
         self.asked, self.hint, self._tried, self._asked_ms = self._due() or self.choose(), 0, [], self.clock_ms
@@ -170,7 +170,7 @@ class Drill(Game):
         return self.memory.next_piece(self.shuffled(self.pieces.open_slots()))
 
     def shuffled(self, slots: list[str]) -> list[str]:
-        """In the bag's order, which settles ties."""
+        """The slots in the bag's order, which settles ties."""
         order = {slot: place for place, slot in enumerate(self.setup.bag)}
         return sorted(slots, key=lambda slot: order.get(slot, 0))
 

@@ -39,7 +39,7 @@ class FreePlay(SpeedGame):
             self._help(move.piece, move)
 
     def _help(self, piece_id: str, move: Move) -> None:
-        """Sensors know only a magnet's strength, so a piece on a rim could be any with that magnet."""
+        """Light where a piece may belong. Sensors know only its magnet, so it could be any piece with that magnet."""
         piece = self.board.piece[piece_id]
         unknown = move.action == "rim" or piece.family != self.board.piece[move.spot.slot].family
         same_magnet = [it for it in self.board.pieces if (it.magnet, it.circle) == (piece.magnet, piece.circle)]

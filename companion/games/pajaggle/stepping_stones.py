@@ -44,7 +44,7 @@ class SteppingStones(SpeedGame):
         return replace(setup, sides={player.name: side for player, side in zip(setup.players, SEATS, strict=False)})
 
     def _dealt_homes(self) -> dict[str, set[Side]]:
-        """Sides move on one seat a round. Where a log names none, each player's first stone tells."""
+        """The sides that each player may start from. They move on one seat a round; a log may leave them open."""
         sides = [self.setup.sides.get(name) for name in self.players]
         moved = {name: sides[(seat + self.round) % len(sides)] for seat, name in enumerate(self.players)}
         return {name: {side} if side else set(SEATS) for name, side in moved.items()}
@@ -149,7 +149,7 @@ class SteppingStones(SpeedGame):
         return ", ".join(filter(None, [won, f"from {home}", self.face_note(player)]))
 
     def lights(self, board: int) -> dict[str, Light]:
-        """Each player's own side, until their first stone is down."""
+        """Light each player's own side, until their first stone is down."""
         return {
             socket: Light((self.colour[name],), level=0.3)
             for name, homes in self._shown_homes().items()

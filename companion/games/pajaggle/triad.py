@@ -62,7 +62,7 @@ class Triad(StrategyGame):
             self.end_as_it_stands("The board is full" + (", and the most linked triads break the tie" if tied else ""))
 
     def tally(self, player: str) -> Tally:
-        """A view asks many times, so the last answer is kept."""
+        """A player's triads. A view asks many times, so the last answer is kept."""
         seated, known = self.seated_by(player), self._tallies.get(player)
         if known is None or known[0] != seated:
             known = self._tallies[player] = seated, self._tally_of(seated)
@@ -92,7 +92,7 @@ class Triad(StrategyGame):
         return plural(found.points, "point") + source
 
     def lights(self, board: int) -> dict[str, Light]:
-        """At the end, the frame walks through the sockets that scored."""
+        """Light the sockets that scored, once the game is over."""
         if self.phase != "finished":
             return super().lights(board)
         triads = [triad for name in self.players for group in self.tally(name).groups for triad in group]

@@ -27,7 +27,7 @@ def search(position: Position, go_on: Callable[[], bool], rng: Random) -> int:
 
 
 def _rough_points(pieces: list[int], neighbours: tuple[int, ...]) -> float:
-    """As if every three pieces of a group made a triad, which is nearly so and much quicker than packing them."""
+    """A quick estimate of a player's points, as if every three pieces of a group made a triad."""
     left, points = sum(1 << socket for socket, count in enumerate(pieces) if count), 0.0
     while left:
         frontier, size = left & -left, 0

@@ -62,7 +62,7 @@ class TriadPacker:
         return best
 
     def _forced_triad(self, group: int, degrees: dict[int, int]) -> Triad | None:
-        """Two pieces that can reach the rest only through a third: no packing does better than to join these three."""
+        """A triad that some best packing has, if any: two pieces that reach the rest only through the third."""
         neighbours, ends = self._neighbours, dict[int, int]()
         for piece, degree in degrees.items():
             if degree > 2:
@@ -79,7 +79,7 @@ class TriadPacker:
         return None
 
     def _triads_with(self, piece: int, group: int, degrees: dict[int, int]) -> list[Triad]:
-        """Those that use up the least connected pieces come first."""
+        """The triads that hold this piece. Those that use up the least connected pieces come first."""
         near = list(members(self._neighbours[piece] & group))
         triads = {frozenset((piece, a, b)): (piece, a, b) for a in near for b in near if a < b}
         for middle in near:

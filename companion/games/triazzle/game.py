@@ -63,7 +63,7 @@ class Triazzle(TriazzleRace):
             self._read_move(move.slot)
 
     def _read_move(self, changed: str | None) -> None:
-        """This also runs after a pass, since the next player may have moved before it was entered."""
+        """Play the move that the sensors show, or ask which it was. It may have been made before a pass was entered."""
         steps = self.sight.explanations(self.stacks, changed)
         if len(steps) == 1 and self.sight.is_sure_of(self.stacks, steps[0]):
             self.attempt(steps[0])
@@ -175,7 +175,7 @@ class Triazzle(TriazzleRace):
         return self.scores_on_frame().total(), len(self.geometry.layouts) * len(self.players)
 
     def scores_on_frame(self) -> Counter[str]:
-        """The pieces that have reached their puzzle space."""
+        """How many of each player's pieces have reached their puzzle space."""
         return Counter(
             self.players[tile.owner]
             for cell, stack in self.stacks.items()

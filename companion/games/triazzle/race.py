@@ -47,7 +47,7 @@ class TriazzleRace(AdvisedGame):
         return deal_homes(geometry_for(board, setup), setup)
 
     def homes(self, seen: Arrangement) -> Stacks:
-        """As the players have lined their pieces up, or else one way in which they can."""
+        """The starting position: as the players have lined their pieces up, or else one way in which they can."""
         stacks: Stacks = {}
         for seat, colour in enumerate(self.colours):
             home = self.geometry.file.colours[colour].home
@@ -135,7 +135,7 @@ class TriazzleRace(AdvisedGame):
         self.say("bad", f"Refused: {reason}.")
 
     def _move(self, source: str, target: str, move: Move) -> None:
-        """A log may leave out how the piece is turned, where only one way is legal."""
+        """Try a move that was entered. A log may leave out how the piece is turned, where only one way is legal."""
         if source not in self.stacks:
             return self._refuse(f"there is no piece on {source}")
         top = self.stacks[source][-1]

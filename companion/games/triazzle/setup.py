@@ -31,7 +31,7 @@ def dealt_colours(geometry: TriazzleGeometry, setup: Setup) -> list[int]:
 
 
 def deal_homes(geometry: TriazzleGeometry, setup: Setup) -> Setup:
-    """Each gets the pieces of their own colour, if the board has it, and play goes clockwise from the first seat."""
+    """Give each player a home, of their own colour if the board has it, and seat them clockwise from the first."""
     colours = geometry.file.colours
     shown = [COLOURS.get(colour.name.title()) for colour in colours]
     assigned = _assign_colours(
@@ -48,6 +48,6 @@ def deal_homes(geometry: TriazzleGeometry, setup: Setup) -> Setup:
 
 
 def _assign_colours(geometry: TriazzleGeometry, wanted: list[int | None]) -> list[int]:
-    """The first to wish for a colour gets it, and the others take what is left, in order."""
+    """Each seat's colour. The first to wish for one gets it, and the others take what is left, in order."""
     spare = (index for index in range(len(geometry.file.colours)) if index not in wanted)
     return [next(spare) if colour is None or colour in wanted[:seat] else colour for seat, colour in enumerate(wanted)]

@@ -69,7 +69,7 @@ class Pad(NamedTuple):
 
     @property
     def shape(self) -> Polygon:
-        """A round pad counts as its square."""
+        """The pad's copper. A round pad counts as its square."""
         return self.component.rectangle(self.land.size, self.land.at)
 
 
@@ -186,7 +186,7 @@ class Design:
         return dict(found)
 
     def open_connections(self) -> int:
-        """Before routing."""
+        """How many connections are left for the router or for a person to make."""
         return sum(len(pads) - 1 for net, pads in self.pads_by_net().items() if is_signal(net)) + len(self.stranded)
 
 

@@ -20,7 +20,7 @@ STEPS_MM = (0.55, 1.0, 1.5, 2.2, 3.0, 4.0, 5.0, 6.5, 8.0)
 
 
 def reserve_escapes(design: Design, component: Component) -> None:
-    """Each ends on the router's grid, with room for a via."""
+    """Keep a way free from each signal's pad to a point of the router's grid, with room for a via there."""
     for pad in component.pads:
         if pad.net and is_signal(pad.net):
             ends = ((round(x / rules.GRID) * rules.GRID, round(y / rules.GRID) * rules.GRID) for x, y in _spots(pad))
@@ -31,7 +31,7 @@ def reserve_escapes(design: Design, component: Component) -> None:
 
 
 def join_planes(design: Design, planes: Planes, component: Component, vias: int = 1, inward: bool = False) -> None:
-    """`inward` puts the vias under the body, out of the signals' way."""
+    """Join each supply pad to its plane. `inward` puts the vias under the body, out of the signals' way."""
     for pad in component.pads:
         net = pad.net
         if net is None or net not in rules.PLANE_NETS or pad.land.drill:

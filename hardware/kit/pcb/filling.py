@@ -51,7 +51,7 @@ def _without_slivers(copper: BaseGeometry) -> BaseGeometry:
 
 
 def one_outline(island: Polygon) -> Ring:
-    """KiCad and Gerber files know no holes in copper: a cut of no width joins each to the outline west of it."""
+    """An island as one outline, since KiCad knows no holes in copper. A cut of no width leads west from each hole."""
     island = orient(island)
     outline = np.array(island.exterior.coords)
     for hole in sorted(island.interiors, key=lambda ring: ring.bounds[0]):

@@ -34,14 +34,14 @@ def check_schematic(folder: Path) -> list[str]:
 
 
 def check_board(folder: Path) -> RuleCheck:
-    """Against the design rules, and against the schematic."""
+    """Check the board against the design rules and against the schematic."""
     run(folder, PROGRAM, "pcb", "drc", "--severity-all", "--schematic-parity", "--output", BOARD_CHECK, BOARD)
     found = _findings(folder / BOARD_CHECK, r"\*\* Found (\d+) ")
     return RuleCheck(found.count(OPEN), [name for name in found if name != OPEN])
 
 
 def _findings(report: Path, totals: str) -> list[str]:
-    """The report's own totals must agree, so that one in a new form cannot pass as clean."""
+    """The faults in a report. Its own totals must agree, so that a report in a new form cannot pass as clean."""
     text = report.read_text(encoding="utf-8")
     found, counts = re.findall(r"^\[(\w+)\]", text, re.MULTILINE), re.findall(totals, text)
     if not counts or sum(map(int, counts)) != len(found):

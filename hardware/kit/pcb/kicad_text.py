@@ -13,7 +13,7 @@ GENERATOR = '(generator "pajaggle")'
 
 
 def quoted(text: str) -> str:
-    """KiCad would expand ${...} and read ~{...}, ^{...} and _{...} as markup."""
+    """Text as a KiCad string. Braces become brackets, since KiCad would read them as variables or markup."""
     return json.dumps(printable(text).replace("{", "(").replace("}", ")"), ensure_ascii=False)
 
 
@@ -22,7 +22,7 @@ def xy(at: Point) -> str:
 
 
 def identity(name: str) -> str:
-    """The same in every build, so that KiCad can match a footprint with its symbol."""
+    """A UUID that is the same in every build, so that KiCad can match a footprint with its symbol."""
     return str(uuid5(NAMESPACE_OID, name))
 
 
@@ -32,7 +32,7 @@ def fields_of(part: Component) -> dict[str, str]:
 
 
 def net_names(design: Design) -> dict[str, str]:
-    """KiCad puts a sheet's name before that of a net which stays on the sheet."""
+    """KiCad's name for each net. One that stays on a single sheet has that sheet's name before it."""
     names = {}
     for net, pads in design.pads_by_net().items():
         first, *others = {pad.component.block for pad in pads}

@@ -27,7 +27,7 @@ def write_lists(folder: Path, design: Design) -> None:
 
 
 def _write_parts(path: Path, design: Design) -> None:
-    """The comment is the maker's number, by which JLCPCB finds a part whose stock number has changed."""
+    """Write JLCPCB's parts list. The comment is the maker's number, which finds a part whose stock number changed."""
     rows = [
         (kind.order_number, ",".join(found), kind.package.name, kind.stock_number, len(found), kind.value)
         for kind, found in references_by_kind(design, "by machine").items()
@@ -36,14 +36,14 @@ def _write_parts(path: Path, design: Design) -> None:
 
 
 def _write_plain_parts(path: Path, design: Design) -> None:
-    """In Seeed's columns, which other assemblers can read too."""
+    """Write the parts list in Seeed's columns, which other assemblers can read too."""
     kinds = references_by_kind(design, "by machine").items()
     rows = [(",".join(found), kind.order_number, len(found)) for kind, found in kinds]
     write_csv(path, ("Designator", "Manufacturer Part Number", "Quantity"), rows)
 
 
 def _write_placement(path: Path, design: Design, for_jlcpcb: bool) -> None:
-    """Y grows northwards here, as in the Gerber files. Only JLCPCB wants other angles than KiCad's."""
+    """Write each part's place, with y growing northwards as in the Gerber files. JLCPCB has angles of its own."""
     rows = [
         (part.reference, round(x, 3), round(-y, 3), "Top", (part.angle + turn) % 360)
         for part in design.components

@@ -22,7 +22,7 @@ LABEL_GAP_MM = 0.1
 
 
 def place_fiducials(design: Design, layout: TrayLayout) -> None:
-    """In three corners, so that the board cannot be taken the wrong way round."""
+    """Put a fiducial in three of the corners, so that the board cannot be taken the wrong way round."""
     west, north, east, south = layout.outline
     inside = design.outline.buffer(-FIDUCIAL_FROM_EDGE_MM)
     room = FIDUCIAL_BARE_MM / 2 + 0.5
@@ -75,7 +75,7 @@ def _labels_round(part: Component) -> Iterator[Silkscreen]:
 
 @cache
 def _places() -> list[tuple[int, tuple[int, int], float, int]]:
-    """An angle, a side of the part, a gap and a slide along that side. Near and upright ones come first."""
+    """The places to try for a label, near and upright ones first: an angle, a side, a gap and a slide along it."""
     sides, gaps = ((0, 1), (0, -1), (1, 0), (-1, 0)), (0.15, 0.6, 1.2, 1.9, 2.6, 3.5, 4.5, 6.0)
     places = product((0, 90), sides, gaps, range(-4, 5))
     return sorted(places, key=lambda place: hypot(place[2], place[3]) + place[0] / 120 + abs(place[1][0]) / 2)

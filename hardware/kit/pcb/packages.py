@@ -28,7 +28,7 @@ class Package(NamedTuple):
 
 
 def _two_rows(pins: int, pitch: float, span: float, size: Point, drill: float = 0.0) -> tuple[Land, ...]:
-    """Numbered anticlockwise from the north-west."""
+    """The lands of a package with two rows of pins, numbered anticlockwise from the north-west."""
     rows = [(row - (pins / 2 - 1) / 2) * pitch for row in range(pins // 2)]
     places = [(-span / 2, y) for y in rows] + [(span / 2, y) for y in reversed(rows)]
     return tuple(Land(number, at, size, drill) for number, at in enumerate(places, 1))

@@ -26,7 +26,7 @@ WING_EXTRAS_MM = (0, 20, 40, 60, 100, 160, 260)  # the wing grows to take multip
 
 @cache
 def lay_out(layout: TrayLayout) -> tuple[Design, Wing]:
-    """The design is shared between callers, so copy it before changing it."""
+    """Place all the parts of a tray. The result is shared between callers, so copy it before changing it."""
     _check(layout)
     for extra in WING_EXTRAS_MM:
         wing = Wing(layout, extra)
@@ -92,6 +92,6 @@ def _bypass_sensors(design: Design, planes: Planes, sensors: list[Component]) ->
 
 
 def _divider(design: Design, planes: Planes, multiplexer: Component) -> None:
-    """With no capacitor: one would take up the last channel's charge, and lose it too slowly."""
+    """Place the half-rail divider. It has no capacitor, which would hold the last channel's charge too long."""
     for ends in ((rules.SENSOR_RAIL, nets.HALF_RAIL), (nets.HALF_RAIL, rules.GROUND)):
         place_near(design, planes, catalogue.R_MATCHED, multiplexer.at, multiplexer.block, *ends)

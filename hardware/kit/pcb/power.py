@@ -31,7 +31,7 @@ class SensorSupply(NamedTuple):
 
     @property
     def watts(self) -> float:
-        """With nothing lost in the feed."""
+        """The most heat that the regulator sheds, which is when the feed loses nothing."""
         return (SUPPLY_VOLTS[1] - RAIL_VOLTS) * self.milliamps[1] / 1000
 
     @property

@@ -29,14 +29,14 @@ class Placed(NamedTuple):
         return self.at[0] + pin.at[0], self.at[1] + pin.at[1]
 
     def bounds(self, beside_mm: float) -> Bounds:
-        """With its designator and value above it."""
+        """The room that the symbol takes, with its designator and value above it."""
         (x, y), (width, height) = self.at, self.part.kind.symbol.body
         reach = width / 2 + STEP_MM + beside_mm
         return x - reach, y - height / 2 - 1.5 * STEP_MM, x + reach, y + height / 2
 
 
 def arrange(parts: Sequence[Component], narrow: bool) -> list[Placed]:
-    """Groups of wired symbols, in rows. Large chips come first, and then the other parts in their order."""
+    """Arrange the parts as rows of wired groups. Large chips come first, and then the others in their order."""
     waiting = sorted(parts, key=lambda part: len(part.kind.symbol.pins) < LARGE_CHIP_PINS)
     width = NARROW_MM if narrow else WIDE_MM
     sheet: list[Placed] = []

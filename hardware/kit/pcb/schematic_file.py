@@ -81,7 +81,7 @@ def _contents(blocks: list[str]) -> Iterator[str]:
 
 
 def _definition(symbol: Symbol, prefix: str) -> str:
-    """In a library, y grows upwards."""
+    """A symbol as a library defines it, with y growing upwards."""
     x, y = symbol.body[0] / 2, symbol.body[1] / 2
     pen = "(stroke (width 0.25) (type default))"
     shapes = [

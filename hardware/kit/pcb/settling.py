@@ -131,7 +131,7 @@ def _track(end: str, start: str, line: _Line) -> list[str]:
 
 
 def _reading(source: str, adc: _Line, volts: float) -> list[str]:
-    """The select line moves the ADC line from the channel before to this one."""
+    """The circuit that switches the ADC line from the channel before to this one, and times its settling."""
     return [
         f"S{source}_old before {source}_common 0 select opening",
         f"S{source}_new {source} {source}_common select 0 closing",

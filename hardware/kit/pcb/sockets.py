@@ -12,7 +12,7 @@ LIGHTS_BLOCK = "Lights"
 
 
 def place_sensors(design: Design, layout: TrayLayout) -> list[Component]:
-    """The Hall element is in the middle of the package, so only the angle is free."""
+    """Place the sensors. The Hall element is in the middle of the package, so only the angle is free."""
     placed = []
     for sensor in layout.sensors:
         others = [other.at for other in layout.sensors if other is not sensor] + list(layout.leds)
@@ -34,7 +34,7 @@ def place_sensors(design: Design, layout: TrayLayout) -> list[Component]:
 
 
 def place_leds(design: Design, layout: TrayLayout) -> list[Component]:
-    """The last one passes the data on to the frame."""
+    """Place the sockets' LEDs in one chain. The last passes the data on to the frame."""
     placed = []
     for position, (x, y) in enumerate(layout.leds):
         pins = {"VDD": rules.POWER_RAIL, "GND": rules.POWER_GROUND}

@@ -41,7 +41,7 @@ class TrayShape(NamedTuple):
     parts: list[PartBox]
 
     def turned(self, middle: Point) -> "TrayShape":
-        """Half a turn on the table."""
+        """The same circuit board, turned half round on the table."""
         holes = [it._replace(at=turned_about(middle, it.at)) for it in self.holes]
         parts = [it._replace(shape=rotate(it.shape, 180, middle)) for it in self.parts]
         return TrayShape(rotate(self.outline, 180, middle), holes, parts)

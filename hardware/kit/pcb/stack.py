@@ -7,7 +7,7 @@ THINNEST_FLOOR_MM = 0.5
 
 
 def room_for_floor(layout: TrayLayout) -> float:
-    """The gap runs from the middle of a seated piece down to the Hall element."""
+    """The height left for the game board's floor, in the gap from a seated piece's middle to the Hall element."""
     room = layout.gap_mm - layout.piece_thickness_mm / 2 - SENSOR_ELEMENT_MM
     if room < THINNEST_FLOOR_MM - 1e-9:
         raise InputError(

@@ -41,7 +41,7 @@ def _symbol(
     width: int = 6,
     strokes: tuple[Stroke, ...] = (),
 ) -> Symbol:
-    """`pins` names them from pin 1 on, and the sides from the top down. A pin with no kind is passive."""
+    """Make a symbol. `pins` names them from pin 1 on, and each side from the top. A pin with no kind is passive."""
     names = pins.split()
     kind_of = {pin: kind for kind, those in (kinds or {}).items() for pin in those.split()}
     places: dict[int, Point] = {}

@@ -77,7 +77,7 @@ class Wing:
         self._lights(design, planes)
 
     def _inlet(self, design: Design, planes: Planes) -> Point:
-        """Each branch has a fuse, and a transistor that conducts only while the supply is the right way round."""
+        """Place the supply's terminal and two branches, each with a fuse and a transistor against a reversed supply."""
         terminal = self._put(design, catalogue.INLET, (14.7, 6.2), 0, UNFUSED, POWER_GROUND)
         self._print(design, "+5V IN", 11.5, 12.4)
         self._print(design, "GND", 17.24, 12.4)
@@ -119,7 +119,7 @@ class Wing:
         self._spread_heat(design)
 
     def _spread_heat(self, design: Design) -> None:
-        """Copper on both faces, and vias into the ground plane, carry the regulator's heat away from its tab."""
+        """Add copper on both faces, and vias into the ground plane, to carry the regulator's heat away."""
         spreader = self._box(*HEAT_SPREADER)
         design.zones += [Zone(GROUND, f"{side}.Cu", spreader) for side in BOTH]
         for at in product(range(11, 33, 2), range(45, 60, 2)):
@@ -138,7 +138,7 @@ class Wing:
         place_near(design, planes, catalogue.R_1K, self._at(35, 69), SUPPLY_BLOCK, SENSOR_RAIL, LAMP)
 
     def _pico(self, design: Design, planes: Planes, chips: Collection[Chip]) -> None:
-        """It lives on USB alone: none of its supply pins is connected, so the tray cannot feed the Pi."""
+        """Place the Pico. None of its supply pins is connected, so the tray cannot feed the Pi through USB."""
         selects = {pin: nets.select(bit) for bit, pin in enumerate(wiring.SELECT_PINS)}
         enables = {wiring.BANK_ENABLE_PINS[chip.bank]: nets.enable(chip.bank) for chip in sorted(chips)}
         pins = {"GND": GROUND, "AGND": GROUND}
@@ -158,7 +158,7 @@ class Wing:
             place_near(design, planes, catalogue.R_10K, near, PICO_BLOCK, line, SENSOR_RAIL)
 
     def _lights(self, design: Design, planes: Planes) -> None:
-        """One gate raises the Pico's data to 5 V. Another shields the last socket's LED from the frame's cable."""
+        """Place the level shifter. One gate raises the data to 5 V; another shields the LEDs from the frame's cable."""
         data = nets.gpio(wiring.LED_PIN)
         pins = {"VCC": POWER_RAIL, "GND": POWER_GROUND, "1A": data, "1Y": TO_SOCKETS, "1OE": POWER_GROUND}
         pins |= {"2A": nets.led_data(self._leds), "2Y": TO_FRAME, "2OE": POWER_GROUND}

@@ -39,7 +39,7 @@ def _blank(plan: TriazzlePlan, number: int, piece: list[Disc]) -> Blank:
 
 
 def _digit(number: int, above_middle_mm: float) -> BaseGeometry:
-    """Once a piece is sealed, only this tells which it is and which corner is its top."""
+    """The number to engrave on a piece. Once it is sealed, only this tells which it is and where its top is."""
     lines = [[divmod(int(corner) - 1, 2) for corner in stroke] for stroke in DIGITS[number - 1].split()]
     matrix = (0, DIGIT_MM, DIGIT_MM, 0, -DIGIT_MM / 2, -above_middle_mm - DIGIT_MM)
     return affine_transform(shapely.MultiLineString(lines), matrix).buffer(STROKE_MM / 2, quad_segs=2)

@@ -16,7 +16,7 @@ HUB = Budget((Line("electronics", "USB hub", "if the Pi has too few ports", 1, 8
 
 
 def frog_budget(folder: Path, plan: TriazzlePlan, trays: Sequence[TrayReport], led_cap_ma: float) -> Budget:
-    """Each section has a supply of its own, and any one may have all the lit LEDs. The first has the frame's too."""
+    """The whole tray's budget. Each section's supply may bear all its LEDs, and the first the frame's too."""
     leds = [len(cells) for cells in tray_sections(plan.board)]
     if plan.turned_about:  # it comes with the first one's order
         trays = [*trays, trays[0]._replace(order=[])]
@@ -32,7 +32,7 @@ def frog_budget(folder: Path, plan: TriazzlePlan, trays: Sequence[TrayReport], l
 
 
 def frog_coupon_budget(folder: Path, coupon: TriazzlePlan, tray: TrayReport, led_cap_ma: float) -> Budget:
-    """On its own circuit board. Its pieces come from the sheets of two of the tray's colours."""
+    """The budget of the coupon on its own circuit board, with pieces in two colours."""
     leds = len(coupon.file.cells)
     circuit = budget.circuit(budget.TRAY_SUPPLY, tray.order, tray.sensor_milliamps, leds, led_cap_ma)
     made = making(structure_of(folder / assembly.FILE), [piece_set_in(folder.parent / "pieces").times(2)])
@@ -40,7 +40,7 @@ def frog_coupon_budget(folder: Path, coupon: TriazzlePlan, tray: TrayReport, led
 
 
 def frog_pieces(plan: TriazzlePlan) -> Budget:
-    """The discs and the paper faces of every colour."""
+    """The budget of the discs and the paper faces of every colour."""
     count = len(plan.pieces) * len(plan.file.colours)
     paper = Line("small parts", "Paper for the board's face, and label paper for the pieces'", "a pack", 1, 8.0)
     faces = Budget((paper,), (Task("Print, cut and stick the faces", 45 + 3 * count),))

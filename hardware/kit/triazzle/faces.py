@@ -34,7 +34,7 @@ class Art:
         self._parts = {part.attrib.pop("id"): part for part in ElementTree.fromstring(frog_svg).findall(".//*[@id]")}
 
     def draw(self, drawing: Drawing, half: int, at: Point, towards_degrees: float, side_mm: float) -> None:
-        """Half a frog, reaching out from the middle of an edge."""
+        """Draw half a frog, reaching out from the middle of an edge."""
         fill, pattern = KIND_LOOKS[abs(half) - 1]
         parts = [self._parts[name] for name in ("head" if half > 0 else "tail", *pattern)]
         drawing.group(parts, at, towards_degrees - 90, side_mm / ART_SIDE_MM, fill=fill)
@@ -88,7 +88,7 @@ def _draw_board(plan: TriazzlePlan, art: Art, drawing: Drawing) -> None:
 
 
 def _write_pages(stem: Path, bounds: Bounds, draw: Callable[[Drawing], None]) -> None:
-    """Row by row from the north-west. Trimmed at their frames, they meet edge to edge."""
+    """Write a drawing on as many pages as it needs, row by row. Trimmed at their frames, they meet edge to edge."""
     west, north, east, south = bounds
     columns, rows = ceil((east - west) / PAGE_MM[0]), ceil((south - north) / PAGE_MM[1])
     width, height = (east - west) / columns, (south - north) / rows

@@ -80,7 +80,7 @@ def write_triazzle_kit(plan: TriazzlePlan, art: Art, folder: Path, route: bool, 
 
 
 def _notes(trays: list[pcb.TrayReport]) -> list[str]:
-    """What all sections have in common is said once."""
+    """The sections' notes, with those that all have in common said once."""
     shared = [note for note in trays[0].notes if all(note in tray.notes for tray in trays)]
     own = [f"Section {n}: {note}" for n, tray in enumerate(trays, 1) for note in tray.notes if note not in shared]
     return [f"Each section: {note}" for note in shared] + own
@@ -109,7 +109,7 @@ def _write_tray(
 
 
 def _write_sections(folder: Path, plan: TriazzlePlan, route: bool) -> list[pcb.TrayReport]:
-    """One report for each design."""
+    """Write each design of circuit board, and return their reports."""
     if plan.turned_about:
         return [pcb.write_tray(plan.designs[0], folder / "both-sections", route, copies=2)]
     trays = [pcb.write_tray(layout, folder / f"section-{n}", route) for n, layout in enumerate(plan.designs, 1)]
@@ -122,7 +122,7 @@ def _write_sections(folder: Path, plan: TriazzlePlan, route: bool) -> list[pcb.T
 
 
 def _magnet_rows(plan: TriazzlePlan) -> Iterator[Row]:
-    """Places are from the middle of an upright piece seen from above, y growing downwards."""
+    """The rows of `magnets.csv`. Places are from the middle of an upright piece, with y growing downwards."""
     geometry, outline = geometry_of_file(plan.file), piece_body(plan.file.side_mm).boundary
     for colour in plan.file.colours:
         for number, piece in enumerate(plan.pieces, 1):

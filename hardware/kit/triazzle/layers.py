@@ -41,7 +41,7 @@ KEY_MM = 8.0
 
 
 def circuit_boards(plan: TriazzlePlan) -> list[TrayShape]:
-    """As they lie, from north to south."""
+    """The shapes of the circuit boards as they lie, from north to south."""
     shapes = [shape_of(layout) for layout in plan.designs]
     return [*shapes, shapes[0].turned(plan.turned_about)] if plan.turned_about else shapes
 
@@ -78,7 +78,7 @@ def lattice(plan: TriazzlePlan) -> FlatPart:
 
 
 def write_layers(folder: Path, plan: TriazzlePlan, housed: bool) -> list[PlacedPart]:
-    """A coupon is not `housed`: it has no base, cover or LED frame."""
+    """Write the layers, and return their parts. A coupon is not `housed`: it has no base, cover or LED frame."""
     shape, paper_top, trays = plate(plan), _paper_top(plan), circuit_boards(plan)
     top, bottom = paper_top + LATTICE_MM, BASE_BOTTOM_MM if housed else -THICKNESS_MM
     step = lifted(2, "Floor, with a window for each LED")
@@ -113,7 +113,7 @@ def _paper_top(plan: TriazzlePlan) -> float:
 
 
 def _strip_middles(plan: TriazzlePlan) -> dict[Side, float]:
-    """Outside the board's own size, which the strip's lengths fill from corner to corner."""
+    """The x or y of each side's LED strip, just outside the board and all that is drawn on it."""
     (width, height), (west, north, _, south) = plan.board.size_mm, drawn_area(plan.file).bounds
     out = RAIL_MM / 2 + PITCH_MM / 4
     return {
@@ -125,7 +125,7 @@ def _strip_middles(plan: TriazzlePlan) -> dict[Side, float]:
 
 
 def _write_housing(folder: Path, plan: TriazzlePlan, trays: Sequence[TrayShape], bottom: float) -> list[PlacedPart]:
-    """Each rail reaches in from its strip, to be glued on the lattice's edge."""
+    """Write the base, the wing covers and the LED rails. Each rail reaches in to be glued on the lattice's edge."""
     shape, middles = plate(plan), _strip_middles(plan)
     upright = strip_lengths(plan.board, middles)["east"].shape
     # The cover in the west is like the one in the east, so both reach as far as either strip does.

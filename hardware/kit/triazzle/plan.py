@@ -42,7 +42,7 @@ class Disc(NamedTuple):
 
     @property
     def poles(self) -> tuple[str, str]:
-        """Up and down. A head reads high, as a sensor does with a south pole above it."""
+        """The pole that is up, and the one that is down. A head reads high, with its south pole over the sensor."""
         return ("north", "south") if self.half > 0 else ("south", "north")
 
 
@@ -80,7 +80,7 @@ def plan_triazzle(board: Board, fit: StripResult = AS_DRAWN) -> TriazzlePlan:
 
 
 def _thick_enough(board: Board) -> Board:
-    """No bought piece has to be matched, so thin pieces are made thicker. The floor under them stays as it is."""
+    """The board, with pieces thick enough to seal their discs. The floor under them stays as it is."""
     file, least = geometry_of(board).file, thinnest_piece_mm(max(disc_size(magnet)[1] for magnet in KIND_MAGNETS))
     if file.piece_thickness_mm >= least:
         return board
@@ -89,7 +89,7 @@ def _thick_enough(board: Board) -> Board:
 
 
 def _turned_if_possible(board: Board) -> Board:
-    """The smallest order gives two assembled circuit boards, which are then the whole tray."""
+    """The board, using one circuit board twice if it can, since the smallest order assembles two."""
     file = geometry_of(board).file
     if file.turned_section is UNSET and turning_point(board):
         return board_of(replace(file, turned_section=True))
@@ -121,7 +121,7 @@ def _check_ribs(file: TriazzleFile) -> None:
 
 
 def _check_readable(plan: TriazzlePlan, strength: float) -> None:
-    """Shows the detector each piece, whose discs also reach each other's sensors."""
+    """Check that the detector reads each piece, whose discs also reach each other's sensors."""
     board, gap_mm = plan.board, built_gap_mm(plan.board)
     cells = [replace(board.pieces[0], id=str(number)) for number in range(1, len(plan.pieces) + 1)]
     fields = strength * np.concatenate([_readings(piece, gap_mm) for piece in plan.pieces])

@@ -31,7 +31,7 @@ def piece_body(side_mm: float, clearance_mm: float = CLEARANCE_MM) -> BaseGeomet
 
 
 def led_of(cell: Cell, side_mm: float) -> Point:
-    """Towards the corner opposite the flat edge: the sensors leave no room in the middle."""
+    """Where a cell's LED lies: towards the corner opposite the flat edge, since the sensors fill the middle."""
     x, y = toward_edges(cell, -side_mm / 3)[list(EDGES[cell.points]).index("flat")]
     return round(x, 2), round(y, 2)
 
