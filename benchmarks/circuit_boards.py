@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.base.pajaggle.tray_layout import TrayLayout, tray_for
 from hardware.base.triazzle.board import builtin_triazzle_board
-from hardware.kit import coupon
+from hardware.kit.pajaggle import coupon
 from hardware.kit.pcb import catalogue, nets, routing, rules, settling, write_tray
 from hardware.kit.pcb.design import Design, Track, wired
 from hardware.kit.pcb.placement import lay_out
-from hardware.kit.triazzle import coupon as frog_coupon
+from hardware.kit.triazzle.plan import coupon_for as frog_coupon_for
 from hardware.kit.triazzle.plan import plan_triazzle
 
 
@@ -22,7 +22,7 @@ def layouts() -> dict[str, TrayLayout]:
         "Pajaggle": tray_for(builtin_board()),
         "Its coupon": tray_for(coupon.coupon_for(builtin_board())),
         "Triazzle": star.designs[0],
-        "Triazzle's coupon": frog_coupon.coupon_for(star).designs[0],
+        "Triazzle's coupon": frog_coupon_for(star).designs[0],
     }
 
 

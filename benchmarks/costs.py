@@ -6,8 +6,9 @@ python -m benchmarks.costs    writes them into the manual
 import re
 
 from hardware.base.pajaggle.tray_layout import tray_for
-from hardware.kit import budget, pcb
-from hardware.kit.bill import total
+from hardware.kit import pcb
+from hardware.kit.costs import budget
+from hardware.kit.costs.bill import total
 from hardware.kit.pcb import catalogue, prices
 from hardware.kit.triazzle.plan import plan_triazzle
 from tests.boards import ROOT

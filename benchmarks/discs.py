@@ -8,7 +8,7 @@ import click
 
 from hardware.base.board import Board
 from hardware.base.pajaggle.builtin import builtin_board
-from hardware.kit.magnet_plan import plan_board
+from hardware.kit.pajaggle.magnet_plan import plan_board
 from tests.kit.played import played, resized
 from tests.simulator.scoring import total
 

@@ -18,7 +18,7 @@ from open_spiel.python.algorithms import mcts
 
 from companion.games.core.moves import Move
 from companion.games.pajaggle import bridge_search
-from companion.games.pajaggle.position import members
+from companion.games.pajaggle.strategy import members
 from companion.referee.match import Match
 from companion.referee.preparing import usual_setup
 from companion.service.opponent import TOP_LEVEL, think

@@ -54,10 +54,10 @@ def build(
     from companion.base.settings import LedSettings
     from companion.program.assembly import family_of
     from hardware.base.files import file_errors, load_board
-    from hardware.kit.bill_files import prices_as_json
-    from hardware.kit.mast import plan_mast
+    from hardware.kit.costs.bill import prices_as_json
+    from hardware.kit.formats.text import printable
+    from hardware.kit.parts.mast import plan_mast
     from hardware.kit.stands import write_stands
-    from hardware.kit.text import printable
 
     board = load_board(board_file)
     with file_errors(board_file) if board_file else nullcontext():

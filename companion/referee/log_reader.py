@@ -1,20 +1,26 @@
 """Plays a log through the referee. A row is an attempt; what it leaves on the board depends on the game."""
 
+from collections import defaultdict
 from typing import NamedTuple, cast, get_args
 
+import msgspec
 from msgspec.structs import replace
 
 from companion.games import game_named
+from companion.games.core.coach import CoachMemory
 from companion.games.core.heats import Heats
 from companion.games.core.moves import Action, Move, Spot
+from companion.games.core.setup import STOPWATCH, TAP, RuleValue, Setup, parse_rule, players_named
 from companion.games.core.stopwatch import StopwatchGame
 from companion.games.core.turns import TurnGame
-from companion.referee.log_doubts import check_names, check_times
-from companion.referee.log_rows import Row, SetupAction, read_rows
-from companion.referee.log_setup import ON_STOPWATCH, setup_from
+from companion.games.pajaggle.paths import OPPOSITE
+from companion.referee.log_rows import FORMAT, Row, SetupAction, check_names, check_times, read_rows
 from companion.referee.match import Match
-from hardware.base.board import Board
+from companion.referee.preparing import boards_needed, check_setup
+from companion.referee.sheets import in_row
+from hardware.base.board import Board, Side
 from hardware.base.errors import InputError
+from hardware.base.files import check_format
 
 TURN_TAKING = ("place", "seat", "pajiggle", "miss", "move", "pass", "draw")
 SENSED: dict[str, Action] = {
@@ -24,6 +30,28 @@ SENSED: dict[str, Action] = {
     "uncounted-pajiggle": "pajiggle",
 }
 IN_TURN_ADVICE = "players who take the board in turn each need a start row"
+
+ON_STOPWATCH = ("finish", "count")
+NEEDS = {
+    "join": ("player",),
+    "retire": ("socket",),
+    "deal": ("player", "piece"),
+    "handicap": ("piece",),
+    "bag": ("piece",),
+    "side": ("player", "value"),
+    "rule": ("value",),
+    "count": ("value",),
+    "format": ("value",),
+    "place": ("piece", "socket"),
+    "move": ("piece", "socket"),
+    "miss": ("piece", "socket"),
+    "suggest": ("socket",),
+    "rim": ("socket",),
+    "seat": ("socket",),
+    "pajiggle": ("socket",),
+    "uncounted": ("socket",),
+    "uncounted-pajiggle": ("socket",),
+}
 
 
 class ScoredLog(NamedTuple):
@@ -56,11 +84,9 @@ class _LogPlayer:
         if not self._exact and not any(row.action == "start" for row in rows[:1]):
             self._start(min([-match.game.lead_in_ms, *(row.t_ms or 0 for row in rows[:1])]))
         for row in rows:
-            try:
+            with in_row(row.number):
                 if not self._take(row):
                     ignored.append(row.number)
-            except InputError as error:
-                raise InputError(f"row {row.number}: {error}") from error
         if not self._exact and (deadline := match.game.next_deadline_ms) is not None:
             match.append(Move(deadline, "tick"))
         if not ignored:
@@ -176,14 +202,8 @@ class _LogPlayer:
         if row.action == "place" and row.pose:
             return [replace(move, action="place", slot=row.socket)]
         if row.action in ("count", "extend"):
-            return [
-                replace(
-                    move,
-                    action=cast(Action, row.action),
-                    count=int(row.value) if row.value.isdecimal() else None,
-                    height=1,
-                )
-            ]
+            count = int(row.value) if row.value.isdecimal() else None
+            return [replace(move, action=cast(Action, row.action), count=count, height=1)]
         if row.action == "remove":
             return [replace(move, action="remove", slot=slot) for slot in self._removed(row, move.board)]
         if row.action not in ("place", "miss", *SENSED):
@@ -231,3 +251,70 @@ class _LogPlayer:
         named = named or [slot for slot in found if slot == row.piece]
         insert = self._board.insert_of(named[-1]) if named and not self._exact else None
         return [*([insert] if insert in placed else []), *named[-1:]]  # an insert falls out with its ring
+
+
+def setup_from(game_name: str, rows: list[Row], board: Board) -> Setup:
+    game = game_named(game_name)
+    by_action = defaultdict(list)
+    for row in rows:
+        by_action[row.action].append(row)
+        for column in NEEDS.get(row.action, ()):
+            if not getattr(row, column) and not (column == "piece" and row.action == "place" and row.pose):
+                raise InputError(f"row {row.number}: the {column} is missing")
+    for row in by_action["format"]:
+        check_format({"format": row.value}, FORMAT)
+    names = list(dict.fromkeys(row.player for row in rows if row.player))
+    if not names:
+        raise InputError("no row names a player")
+    if by_action["format"] and (joined := {row.player for row in by_action["join"]}):
+        for row in rows:
+            if row.player and row.player not in joined:
+                raise InputError(f"row {row.number}: {row.player} has no join row, as each player in an export has")
+    if len(names) > game.player_limits[1]:
+        extra = next(row for row in rows if row.player == names[game.player_limits[1]])
+        raise InputError(f"row {extra.number}: {extra.player} is one player too many for {game.title}")
+    rules = dict(map(_rule, by_action["rule"]))
+    if game.boards == "either" and len(names) > 1 and len(by_action["start"]) < 2 and not by_action["format"]:
+        rules.setdefault("boards", "each")
+    piles = {name: tuple(str(row.piece) for row in by_action["deal"] if row.player == name) for name in names}
+    levels = {row.player: int(row.value) for row in by_action["join"] if row.value in ("1", "2", "3")}
+    requested_setup = Setup(
+        game_name, tuple(replace(it, computer=levels.get(it.name, 0)) for it in players_named(names)), rules
+    )
+    boards = boards_needed(game, requested_setup)
+    if game.boards == "each" and not game(board, requested_setup).board_of(names[-1]):  # the boards are shared
+        boards = max(boards, 1 + max(row.board or 0 for row in rows))
+    # An export always has the stopwatch row; a typed log may leave it out.
+    on_stopwatch = any(by_action[action] for action in ("stopwatch", *(() if by_action["format"] else ON_STOPWATCH)))
+    setup = replace(
+        requested_setup,
+        inputs=(STOPWATCH if on_stopwatch else TAP,) * boards,
+        retired=tuple(str(row.socket) for row in by_action["retire"]),
+        preset=tuple(dict.fromkeys(_preset(row, names, boards) for row in by_action["handicap"])),
+        piles=piles if by_action["deal"] else {},
+        sides={str(row.player): _side(row) for row in by_action["side"]},
+        bag=tuple(str(row.piece) for row in by_action["bag"]),
+        memory=next((msgspec.json.decode(row.value, type=CoachMemory) for row in by_action["memory"]), None),
+    )
+    check_setup(board, setup)
+    return setup
+
+
+def _rule(row: Row) -> tuple[str, RuleValue]:
+    with in_row(row.number):
+        return parse_rule(row.value)
+
+
+def _preset(row: Row, names: list[str], boards: int) -> Spot:
+    own_board = names.index(row.player) if row.player and boards > 1 else 0
+    board = own_board if row.board is None else row.board
+    if board >= boards:
+        raise InputError(f"row {row.number}: this game has no board {board + 1}")
+    return Spot(board, str(row.piece))
+
+
+def _side(row: Row) -> Side:
+    for side in OPPOSITE:
+        if side == row.value.casefold():
+            return side
+    raise InputError(f"row {row.number}: the side must be north, east, south or west, not {row.value!r}")

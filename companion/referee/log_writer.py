@@ -11,8 +11,7 @@ from companion.games.core.game import Game
 from companion.games.core.moves import ON_BOARD, Move
 from companion.games.core.setup import STOPWATCH
 from companion.games.core.turns import TurnGame
-from companion.referee.log_rows import COLUMNS, as_text
-from companion.referee.log_setup import FORMAT
+from companion.referee.log_rows import COLUMNS, FORMAT, as_text
 from companion.referee.match import Match
 from hardware.base.events import FAMILY_KEY
 

@@ -88,12 +88,8 @@ def read_sheet(
             if any(cells[len(header.names) :]):
                 raise InputError(f"it has more cells than the header; is there a stray {header.delimiter!r}?")
         if any(cells) and [cell.casefold() for cell in cells] != header.titles:
-            rows.append(
-                (
-                    number,
-                    {name: shared(cell) for name, cell in zip(header.names, cells, strict=False) if name in wanted},
-                )
-            )
+            named = zip(header.names, cells, strict=False)
+            rows.append((number, {name: shared(cell) for name, cell in named if name in wanted}))
     return Sheet(rows, dict(zip(header.names, header.titles, strict=True)), header.delimiter)
 
 
@@ -156,10 +152,12 @@ def _is_open(cells: list[str]) -> bool:
     return bool(cells) and cells[-1].endswith("\n")
 
 
-class NumberColumn:
-    """Reads the times in one column. All its cells together tell a decimal mark from a thousands mark."""
+class TimeColumn:
+    """Reads the times in one column, in the unit that its title names or that they carry themselves."""
 
-    def __init__(self, times: Collection[str], delimiter: str) -> None:
+    def __init__(self, times: Collection[str], delimiter: str, title: str = "") -> None:
+        units = [UNITS[word] for word in re.findall(r"[a-z]+", title) if word in UNITS]
+        self._seconds_in_unit = units[0] if len(units) == 1 else 1
         # 1,250 is a time with decimals only if nothing in the column says that it is over a thousand seconds.
         self._decimal_marks = {mark for time in times for mark in ".," if mark in time and not GROUPED.fullmatch(time)}
         if not any(time.isdecimal() and int(time[:9]) > 0 for time in times):
@@ -167,7 +165,7 @@ class NumberColumn:
         elif delimiter == "," and "," not in self._decimal_marks:
             self._decimal_marks.add(".")
 
-    def milliseconds(self, cell: str) -> float:
+    def _seconds_as_ms(self, cell: str) -> float:
         cell = unicodedata.normalize("NFKC", cell)
         if GROUPED.fullmatch(cell) and cell[-4] not in self._decimal_marks:
             whole = re.sub(r"\D", "", cell)
@@ -185,15 +183,6 @@ class NumberColumn:
             raise InputError(f"the time {cell} is too large; times are seconds from the start of the game")
         return round(total * (-1000 if sign == "-" else 1000), 3)
 
-
-class TimeColumn:
-    """Reads times in the unit that their column's title names, or that they carry themselves."""
-
-    def __init__(self, times: Collection[str], delimiter: str, title: str = "") -> None:
-        self._numbers = NumberColumn(times, delimiter)
-        units = [UNITS[word] for word in re.findall(r"[a-z]+", title) if word in UNITS]
-        self._seconds_in_unit = units[0] if len(units) == 1 else 1
-
     def milliseconds(self, cell: str) -> float:
         text = re.sub(r"(?i) ?(secs?|seconds?|(?<=[\d ])s)$", "s", cell)
         if words := IN_WORDS.fullmatch(text.casefold()):
@@ -201,7 +190,7 @@ class TimeColumn:
         if re.fullmatch(r"(?i)[\d:]+ ?[ap]m", text):
             raise InputError(f"the time {cell} is a time of day; {AS_TEXT_ADVICE}")
         unit = 1 if ":" in text or text.endswith("s") else self._seconds_in_unit
-        time = round(self._numbers.milliseconds(text) * unit, 3)
+        time = round(self._seconds_as_ms(text) * unit, 3)
         if re.search(r":0*([6-9]\d|[1-9]\d\d)", text):
             raise InputError(f"the time {cell} has more than 59 after a colon")
         if unit == 60 and (two_ways := POINT_FOR_COLON.fullmatch(text)) and two_ways[2] != "00":

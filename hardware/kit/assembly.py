@@ -1,4 +1,4 @@
-"""`assembly.json`: where each part of a build goes. Cut and printed parts are read back from their own files.
+"""`assembly.json`: where each cut, printed or bought part of a build goes, with its screws and feet.
 
 Millimetres, with x growing eastwards, y southwards and z upwards.
 """
@@ -14,12 +14,13 @@ import shapely
 from manifold3d import Manifold  # type: ignore[import-not-found]
 from msgspec import Struct
 from msgspec.structs import replace
+from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from hardware.base.board import Point, turned_about
 from hardware.base.files import file_errors, parse_json, read_text, write_json
-from hardware.kit.sheets import read_cut
-from hardware.kit.solids import Prism, joined, read_stl
+from hardware.kit.formats.sheets import FlatPart, disc, read_cut
+from hardware.kit.formats.solids import Prism, joined, read_stl
 
 FORMAT = 1
 FILE = "assembly.json"
@@ -29,6 +30,12 @@ Vector = tuple[float, float, float]
 Pose = tuple[Vector, Vector, Vector, Vector]  # where a part's own x, y and z point, and where its origin lies
 PartKind = Literal["sheet", "spring", "board", "piece", "paper", "circuit", "component", "led", "frame_led", "bought"]
 EAST, SOUTH, UP, ORIGIN = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0), (0.0, 0.0, 0.0)
+
+LENGTHS_MM = (6, 8, 10, 12, 16, 20, 25, 30, 35, 40, 45, 50, 55, 60)
+# By thread: a pan head's diameter and height, and a nut's width over its corners and height.
+SIZES_MM = {2.0: (4.0, 1.6, 4.6, 1.6), 2.5: (5.0, 2.1, 5.8, 2.0), 3.0: (5.6, 2.4, 6.4, 2.4)}
+FOOT_MM = (12.0, 8.0)  # tall enough for the screws' ends
+HOLE_PLAY_MM = 0.2
 
 
 def flat_at(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Pose:
@@ -127,7 +134,7 @@ def read_solids(path: Path) -> list[Solid]:
             return joined([Prism(shapely.from_wkt(text), low, high) for text, low, high in part.prisms])
         if files[0].suffix == ".stl":
             return read_stl(files[0])
-        return joined([Prism(_picked(cut(file), part.inside), 0, part.thickness_mm) for file in files])
+        return joined([Prism(_part_at(cut(file), part.inside), 0, part.thickness_mm) for file in files])
 
     return [Solid(it.name, it.kind, body(it).transform(np.array(it.pose).T), it.step) for it in read_parts(path)]
 
@@ -142,9 +149,43 @@ def collisions(solids: Sequence[Solid]) -> Iterator[tuple[str, str]]:
             yield one.name, other.name
 
 
-def _picked(sheet: BaseGeometry, inside: Point | None) -> BaseGeometry:
+def _part_at(sheet: BaseGeometry, inside: Point | None) -> BaseGeometry:
     if inside is None:
         return sheet
     [part] = [part for part in shapely.get_parts(sheet) if shapely.contains_xy(part, *inside)]
     picked: BaseGeometry = part
     return picked
+
+
+def screw(step: ExplodedPlace, pose: Pose, grip_mm: float, thread: float = 3.0, sunk: bool = False) -> PlacedPart:
+    """A screw and its nut. The head rests on the pose's origin, and the nut lies `grip_mm` below it."""
+    head, head_height, nut, nut_height = SIZES_MM[thread]
+    length = next(length for length in LENGTHS_MM if length >= grip_mm + nut_height - 1e-6)
+    prisms = [Prism(_round(thread, 12), -length, 0), Prism(_round(nut, 6), -grip_mm - nut_height, -grip_mm)]
+    if not sunk:
+        prisms.append(Prism(_round(head, 12), 0, head_height))
+    name = f"M{thread:g} x {length} {'countersunk ' * sunk}screw"
+    return bought(name, "bought", step, prisms, pose, f"{name} and nut, brass or nylon")
+
+
+def from_below(x: float, y: float, z: float) -> Pose:
+    return (1.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, -1.0), (x, y, z)
+
+
+def feet(step: ExplodedPlace, places: Sequence[Point], top_mm: float) -> list[PlacedPart]:
+    diameter, height = FOOT_MM
+    order = f"Stick-on rubber foot, {height:g} mm tall"
+    return [
+        bought("rubber foot", "bought", step, [Prism(_round(diameter, 16), -height, 0)], flat_at(*at, top_mm), order)
+        for at in places
+    ]
+
+
+def washer(thread: float, outer_mm: float) -> FlatPart:
+    """A spacer to cut from the sheet."""
+    return FlatPart(disc((0, 0), outer_mm) - disc((0, 0), thread + HOLE_PLAY_MM))
+
+
+def _round(diameter: float, corners: int) -> Polygon:
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    return Polygon(diameter / 2 * np.column_stack([np.cos(angles), np.sin(angles)]))

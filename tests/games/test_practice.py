@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from companion.games.core.coach import HINT_STEP_MS, Find, remember
 from companion.games.core.setup import players_named
-from companion.games.pajaggle.shapes import difference, tips
+from companion.games.pajaggle.look_alikes import difference, tips
 from companion.service.opponent import think
 from tests.boards import FULL, grid
 from tests.games.story import Story

@@ -8,15 +8,14 @@ import shapely
 from shapely.affinity import translate
 
 from companion.cli.building import build
-from hardware.kit.coupon import coupon_for
-from hardware.kit.diagram import wiring_diagram
 from hardware.kit.fit import FACE_MM
-from hardware.kit.magnet_plan import plan_board
-from hardware.kit.nets import FOOTNOTES, LEVELS, coupon_wiring, level_wiring
-from hardware.kit.pieces import blank_for
-from hardware.kit.reed_plan import plan_reeds
-from hardware.kit.reed_plate import wiring_map
-from hardware.kit.svg import Drawing
+from hardware.kit.formats.svg import Drawing
+from hardware.kit.guides.wiring import FOOTNOTES, LEVELS, coupon_wiring, level_wiring, wiring_diagram
+from hardware.kit.pajaggle.coupon import coupon_for
+from hardware.kit.pajaggle.magnet_plan import plan_board
+from hardware.kit.pajaggle.reed_plan import plan_reeds
+from hardware.kit.pajaggle.reed_plate import wiring_map
+from hardware.kit.parts.pieces import blank_for
 from tests.boards import FULL, ROOT
 
 PLANNED = plan_board(FULL).board

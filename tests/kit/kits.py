@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hardware.base.board import Board, Piece, Socket
 from hardware.base.pajaggle.outlines import outline
-from hardware.kit.magnet_plan import plan_board
+from hardware.kit.pajaggle.magnet_plan import plan_board
 from tests.boards import FULL, SMALL
 
 

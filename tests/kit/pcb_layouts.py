@@ -10,9 +10,7 @@ from hardware.base.board import Sensor
 from hardware.base.files import load_board
 from hardware.base.pajaggle.tray_layout import TrayLayout, tray_for
 from hardware.base.triazzle.board import builtin_triazzle_board
-from hardware.kit.triazzle.coupon import coupon_for
-from hardware.kit.triazzle.plan import plan_triazzle
-from hardware.kit.triazzle.sections import section_layouts
+from hardware.kit.triazzle.plan import coupon_for, plan_triazzle, section_layouts
 
 DATA = Path(__file__).parents[1] / "data"
 

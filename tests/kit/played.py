@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from hardware.base.board import disc_size
-from hardware.kit.pieces import pocket_heights
+from hardware.kit.parts.pieces import pocket_heights
 from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.simulator.scenes import scans_of, script_game

@@ -15,14 +15,14 @@ from hardware.base.files import load_board, write_json
 from hardware.base.pajaggle.checks import check_fits_one_pico
 from hardware.drivers import pins
 from hardware.kit import pcb
-from hardware.kit.assembly import collisions, read_solids
-from hardware.kit.dock import blank_deck
-from hardware.kit.exploded import show_assembly
-from hardware.kit.kit import write_kit
-from hardware.kit.magnet_plan import plan_board
-from hardware.kit.materials import materials_of
-from hardware.kit.nets import HEADER
-from hardware.kit.sheets import FlatPart, write_dxf
+from hardware.kit.assembly import collisions, read_parts, read_solids
+from hardware.kit.costs.workshop import cuts_in, structure_of
+from hardware.kit.formats.sheets import FlatPart, write_dxf
+from hardware.kit.guides.exploded import write_checked_assembly
+from hardware.kit.guides.wiring import HEADER
+from hardware.kit.pajaggle.dock import blank_deck
+from hardware.kit.pajaggle.kit import write_kit
+from hardware.kit.pajaggle.magnet_plan import plan_board
 from tests.boards import DATA, FULL, grid
 from tests.kit.kits import MAPPED, MAPPED_SMALL, cut_in_dxf, planned, round_outline, row_of, rows_in, texts_in_svg
 
@@ -86,7 +86,8 @@ def test_a_deck_without_windows_is_caught(built, tmp_path):
     notes, solids = [], read_solids(folder / "assembly.json")
     struck = {name for pair in collisions(solids) if "deck" in pair for name in pair}
     assert struck > {solid.name for solid in solids if solid.kind == "led"} != set()
-    show_assembly(folder / "assembly.json", notes)
+    parts = read_parts(folder / "assembly.json")
+    write_checked_assembly(folder, [replace(it, files=[folder / name for name in it.files]) for it in parts], notes)
     assert notes[0].startswith("Do not cut or order yet")
 
 
@@ -99,11 +100,12 @@ def test_the_board_lifts_straight_out_with_its_key(built):
 
 
 def test_the_small_parts_cost_no_sheet_of_their_own(built):
-    used = materials_of(built[0] / "assembly.json")
-    [fence] = [sheet for sheet in used.sheets if sheet.file.name.startswith("fence")]
+    used = structure_of(built[0] / "assembly.json")
+    _, _, fence, _ = cuts_in(built[0] / "dock")  # base, deck, fence and wing cover
     width, height = load_board(built[0] / "board.json").size_mm
-    assert fence.size_mm == pytest.approx((width + 26, height + 36)) and fence.cut_mm > 4 * (width + height)
-    assert {sheet.thickness_mm for sheet in used.sheets} == {1.2, 3}
+    assert fence.area_m2 == pytest.approx((width + 26) * (height + 36) / 1e6)
+    assert fence.length_m > 4 * (width + height) / 1e3
+    assert {cut.thickness_mm for cut in used.cuts} == {1.2, 3}
     assert used.bought["M3 x 12 screw and nut, brass or nylon"] == 6
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 from hardware.base.files import write_json
 from hardware.kit.assembly import collisions, read_solids
 from hardware.kit.cameras import CAMERAS, webcam
-from hardware.kit.exploded import COLOURS, draw_exploded
-from hardware.kit.mast import plan_mast, tipping_degrees
+from hardware.kit.guides.exploded import COLOURS, draw_exploded
+from hardware.kit.parts.mast import plan_mast, tipping_degrees
 from hardware.kit.stands import write_stands
 from tests.boards import FULL
 from tests.kit.kits import round_outline, row_of
@@ -55,7 +55,7 @@ def shifted(solids, name, by):
 
 def test_the_camera_sees_the_whole_board_and_nothing_is_in_the_way(standing):
     mast, solids, _ = standing
-    (width, height), lens = mast.size_mm, named(solids, "Pi camera", "webcam").body.bounding_box()[2]
+    (width, height), lens = mast.board.size_mm, named(solids, "Pi camera", "webcam").body.bounding_box()[2]
     assert 2 * degrees(atan2(width / 2 + 15, lens - 10)) <= mast.camera.short_degrees
     assert 2 * degrees(atan2(height / 2 + 15, lens - 10)) <= mast.camera.long_degrees
     apex = (width / 2, height / 2, lens)
@@ -66,7 +66,7 @@ def test_the_camera_sees_the_whole_board_and_nothing_is_in_the_way(standing):
 
 def test_hands_have_room_from_three_sides_and_the_board_lifts_out(standing):
     mast, solids, _ = standing
-    width, height = mast.size_mm
+    width, height = mast.board.size_mm
     assert within(Manifold.cube((width + 600, height + 310, 245)).translate((-300, -10, 10)), solids) == set()
     assert within(Manifold.cube((width, height, 250)), solids) == {"your board", "clip"}
 
@@ -89,7 +89,7 @@ def test_no_two_parts_collide_and_a_misplaced_pi_is_caught(standing):
 def test_it_does_not_tip_or_says_so(standing):
     mast, solids, notes = standing
     tilt = tipping_degrees(solids)
-    assert tilt >= 15 or (mast.size_mm[0] < 100 and "may tip" in notes[0])
+    assert tilt >= 15 or (mast.board.size_mm[0] < 100 and "may tip" in notes[0])
     if mast.camera.webcam:
         assert tipping_degrees(shifted(solids, "webcam", (0, 900, 0))) < 0
 
@@ -103,7 +103,7 @@ def test_a_narrower_view_needs_a_taller_mast():
 def test_the_case_needs_no_board_and_is_drawn_from_its_files(pajaggle, tmp_path, monkeypatch):
     summary = json.loads(pajaggle("build", "--only", "case", "--output", tmp_path, "--json").out)
     assert folders_in(summary) == {"case"} and not summary["notes"]
-    monkeypatch.setattr("hardware.kit.exploded.PIXELS", 400)
+    monkeypatch.setattr("hardware.kit.guides.exploded.PIXELS", 400)
     solids = read_solids(tmp_path / "case/assembly.json")
 
     def green(apart):

@@ -4,10 +4,10 @@ import pytest
 from shapely import box
 
 from benchmarks import costs
-from hardware.kit import budget
+from hardware.kit.costs import budget
+from hardware.kit.costs.workshop import Cut, PieceSet, Structure, cuts_in, making
+from hardware.kit.formats.sheets import FlatPart, write_sheet
 from hardware.kit.pcb import Part
-from hardware.kit.sheets import FlatPart, write_sheet
-from hardware.kit.workshop import Cut, PieceSet, Structure, cuts_in, making
 
 
 def sheets(made, way):

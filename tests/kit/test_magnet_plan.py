@@ -15,14 +15,12 @@ from hardware.base.files import load_board
 from hardware.base.magnets import discs_of
 from hardware.base.pajaggle.checks import check_fits_one_pico
 from hardware.base.pajaggle.outlines import outline
-from hardware.kit.coupon import coupon_blanks, coupon_for
-from hardware.kit.discs import flux_index, told_apart
-from hardware.kit.drop_ins import drop_ins
 from hardware.kit.fit import CLEARANCE_MM
-from hardware.kit.magnet_plan import plan_board
-from hardware.kit.reed_plan import CLOSES_MT, GLASS_MM, OPENS_MT, plan_reeds
-from hardware.kit.room import room_of
-from hardware.kit.strengths import choose_discs
+from hardware.kit.magnets import flux_index, room_of, told_apart
+from hardware.kit.pajaggle.coupon import coupon_blanks, coupon_for
+from hardware.kit.pajaggle.drop_ins import drop_ins
+from hardware.kit.pajaggle.magnet_plan import choose_discs, plan_board
+from hardware.kit.pajaggle.reed_plan import CLOSES_MT, GLASS_MM, OPENS_MT, plan_reeds
 from tests.boards import DATA, FULL, SMALL, grid
 from tests.kit.kits import MAPPED, MAPPED_SMALL, planned, round_outline, row_of
 

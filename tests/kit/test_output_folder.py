@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from hardware.base.errors import InputError
-from hardware.kit.output_folder import MANIFEST, staged
+from hardware.kit.formats.output_folder import MANIFEST, staged
 
 
 def contents(folder):

@@ -9,18 +9,19 @@ from shapely import box
 from shapely.affinity import rotate, scale, translate
 
 from hardware.base.pajaggle.tray_layout import SENSOR_ELEMENT_MM, SENSOR_HEIGHT_MM
-from hardware.kit import clips, dock
-from hardware.kit.circuit_mount import DECK_MM
-from hardware.kit.game_board import floor_layer, floor_mm, key_of, socket_layer
-from hardware.kit.pieces import blanks_for
-from hardware.kit.sheets import FlatPart, write_sheet
-from hardware.kit.solids import Prism, write_stl
-from hardware.kit.tiles import split, write_part
+from hardware.kit.formats.sheets import FlatPart, write_sheet
+from hardware.kit.formats.solids import Prism, write_stl
+from hardware.kit.pajaggle import dock
+from hardware.kit.parts import clips
+from hardware.kit.parts.circuit_mount import DECK_MM
+from hardware.kit.parts.game_board import floor_layer, floor_mm, key_of, socket_layer
+from hardware.kit.parts.panels import split, write_part
+from hardware.kit.parts.pieces import blanks_for
 from tests.boards import FULL
 from tests.kit.kits import cut_in_dxf, planned
 
 ELL = box(0, 0, 30, 20) - box(10, 5, 30, 20) - box(2, 2, 4, 4)
-SIZES = [FULL, replace(FULL, size_mm=dock.LEAST_BOARD_MM), replace(FULL, size_mm=(500.0, 420.0))]
+SIZES = [FULL, replace(FULL, size_mm=clips.LEAST_BOARD_MM), replace(FULL, size_mm=(500.0, 420.0))]
 
 
 def clips_of(board):

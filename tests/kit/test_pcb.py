@@ -15,7 +15,8 @@ from firmware_bridge.pico import wiring
 from hardware.base.board import Sensor
 from hardware.base.errors import InputError
 from hardware.base.pajaggle.tray_layout import MOUNTING_HOLE_MM, SENSOR_HEIGHT_MM
-from hardware.kit.pcb import catalogue, filling, kicad, order_for, power, shape_of, write_tray
+from hardware.kit.pcb import catalogue, kicad, order_for, power, shape_of, write_tray
+from hardware.kit.pcb.planes import one_outline
 from hardware.kit.pcb.prices import usd_of
 from tests.kit.pcb_bench import (
     FRAME,
@@ -247,7 +248,7 @@ def test_a_plane_written_as_one_outline_covers_the_same_copper():
     spots = [Point(chance.randrange(1, 40), chance.randrange(1, 40)) for _ in range(300)]  # many share a row
     plane = box(0, 0, 40, 40) - shapely.union_all([spot.buffer(chance.uniform(0.2, 0.6), 2) for spot in spots])
     island = max(shapely.get_parts(plane), key=lambda part: part.area)
-    outline = filling.one_outline(island)
+    outline = one_outline(island)
     assert len(island.interiors) > 100
     assert shapely.Polygon(outline).area == pytest.approx(island.area)
     assert island.buffer(1e-6).contains(shapely.LinearRing(outline))  # no cut crosses a hole

@@ -10,13 +10,12 @@ from hardware.base.board import disc_size
 from hardware.base.errors import InputError
 from hardware.base.files import load_board, write_json
 from hardware.base.triazzle.board import builtin_triazzle_board
-from hardware.kit.discs import flux_index, told_apart
 from hardware.kit.fit import AS_DRAWN, StripResult
-from hardware.kit.fit_strip import fit_strip
-from hardware.kit.magnet_plan import plan_board
-from hardware.kit.pieces import blanks_for
-from hardware.kit.reed_plan import plan_reeds
-from hardware.kit.triazzle.blanks import frog_blanks
+from hardware.kit.magnets import flux_index, told_apart
+from hardware.kit.pajaggle.magnet_plan import plan_board
+from hardware.kit.pajaggle.reed_plan import plan_reeds
+from hardware.kit.parts.pieces import blanks_for, fit_strip
+from hardware.kit.triazzle.pieces import frog_blanks
 from hardware.kit.triazzle.plan import plan_triazzle
 from hardware.vision.mapping.calipers import with_calipers
 from tests.boards import FULL, SMALL

@@ -1,3 +1,5 @@
+"""A turn game in which the computer can take a seat, or give a hint."""
+
 from abc import abstractmethod
 from collections.abc import Callable
 from random import Random
@@ -11,8 +13,6 @@ from hardware.base.board import Board
 
 
 class AdvisedGame(TurnGame):
-    """A turn game in which the computer can take a seat, or give a hint."""
-
     has_opponent = True
     # Takes a position, and tries for as long as it is told to go on. It runs in another process.
     search: ClassVar["staticmethod[[Any, Callable[[], bool], Random], Any]"]

@@ -12,7 +12,7 @@ from msgspec import Struct
 LEVEL_RESTS = (1.0, 1.3, 1.5, 1.7, 1.9, 2.1)  # how much longer a piece rests at each level
 TOP_LEVEL = len(LEVEL_RESTS) - 1
 NEW_PIECE_NEED = 12.0
-NEWS = 0.5  # the weight of the latest search in a piece's pace
+LATEST_WEIGHT = 0.5  # the weight of the latest search in a piece's pace
 SLOW = 1.3  # times the player's usual search
 HINT_STEP_MS = 4000.0
 
@@ -52,7 +52,7 @@ class CoachMemory(Struct):
         card = self.cards.get(find.slot)
         well = not find.tried and find.search_ms <= SLOW * self.usual_ms
         self.placements += 1
-        pace_ms = card.pace_ms + NEWS * (find.search_ms - card.pace_ms) if card else find.search_ms
+        pace_ms = card.pace_ms + LATEST_WEIGHT * (find.search_ms - card.pace_ms) if card else find.search_ms
         level = card.level if card else 0
         self.cards[find.slot] = Card(self.placements, pace_ms, min(level + 1, TOP_LEVEL) if well else max(level - 2, 0))
         muddles = {slot: weight / 2 for slot, weight in self.muddles.pop(find.slot, {}).items() if weight > 0.2}

@@ -81,9 +81,6 @@ class Presentation(Description):
         """The game's own words in place of the usual ones on what to take out and put in, if it has any."""
         return None
 
-    def detail(self, player: str) -> str:
-        return ""
-
     def clock(self) -> Clock | None:
         return None
 

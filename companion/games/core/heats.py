@@ -77,6 +77,9 @@ class Heats(SpeedGame):
         else:
             self.say(tone, text)
 
+    def scores(self) -> dict[str, int | None]:
+        return {name: self.results.get(name) for name in self.players}
+
     def has_result(self, player: str) -> bool:
         return player in self.results
 
@@ -99,7 +102,7 @@ class Heats(SpeedGame):
     def detail(self, player: str) -> str:
         if player in self.results:
             return self.spell(self.results[player])
-        if self.phase != "playing" or player not in self.on_turn():
+        if self.on_stopwatch or self.phase != "playing" or player not in self.on_turn():
             return ""
         return f"{self.pieces.seated_on(self.board_of(player) or 0)} of {len(self.slots)}"
 

@@ -59,14 +59,12 @@ class SpeedGame(Game):
             if self.removal_counts and move.spot in self.counted:
                 self.pieces.count(move.spot, None)
                 self.say("note", f"{self.board.describe(move.spot.slot)} came out and no longer counts.")
-        elif move.action in ("place", "pajiggle", "miss"):
+        elif self.is_attempt(move):
             self._attempt(move)
-        else:
+        elif move.action != "place":
             self.signal(move)
 
     def _attempt(self, move: Move) -> None:
-        if move.action == "place" and move.spot in self.counted:
-            return  # put back
         owner = self.owner_of(move)
         reason = self.pieces.obstacle(move) or self._too_early(move.spot) or self.foul(move, owner)
         if reason is None:

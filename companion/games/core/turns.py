@@ -1,3 +1,5 @@
+"""A game with one attempt a turn and passing, which waits until the board matches it."""
+
 from itertools import takewhile
 from typing import ClassVar, Literal
 
@@ -12,8 +14,6 @@ from hardware.base.board import Board
 
 
 class TurnGame(Game):
-    """A game with one attempt a turn and passing, which waits until the board matches it."""
-
     takes_turns = True
     pass_rounds: ClassVar[int] = 3  # so many rounds of passes end the game
 
@@ -61,7 +61,7 @@ class TurnGame(Game):
             self.say("turn", f"{self.mover} passes.")
             self.next_turn()
             self.count_pass()
-        elif move.action in ("pajiggle", "miss") or (move.action == "place" and move.spot not in self.counted):
+        elif self.is_attempt(move):
             for _ in self.unseen_passes(move):
                 self.say("turn", f"{self.mover} passes.")
                 self.next_turn()

@@ -1,3 +1,5 @@
+"""What a game shows: the values that the page, the LEDs, the timer and the buzzer are drawn from."""
+
 from typing import Literal
 
 from msgspec import Struct

@@ -1,3 +1,5 @@
+"""The turn game of joining one's two sides of the board with a chain of pieces."""
+
 from itertools import pairwise
 
 from companion.games.core.moves import Move, Spot
@@ -15,8 +17,6 @@ CROSSINGS: tuple[Side, ...] = ("north", "west")
 
 
 class BlockNBridge(StrategyGame):
-    """The turn game of joining one's two sides of the board with a chain of pieces."""
-
     name = "block-n-bridge"
     title = "Block-N-Bridge"
     short_name = "brdG"

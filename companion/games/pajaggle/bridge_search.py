@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from companion.games.pajaggle.position import Position, members
+from companion.games.pajaggle.strategy import Position, members
 
 RAVE_BIAS = 0.002
 EXPAND_AFTER = 2

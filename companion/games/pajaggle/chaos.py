@@ -1,9 +1,9 @@
+"""Tournament, played with the players' sets mixed together."""
+
 from companion.games.pajaggle.tournament import Tournament
 
 
 class Chaos(Tournament):
-    """Tournament, played with the players' sets mixed together."""
-
     name = "chaos"
     title = "Chaos"
     short_name = "CHAo"

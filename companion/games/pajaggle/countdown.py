@@ -1,3 +1,5 @@
+"""The game of seating as many pieces as one can before time runs out."""
+
 from companion.games.core.heats import BOARDS_RULE, PRACTICE_RULE, Heats
 from companion.games.core.moves import Move
 from companion.games.core.setup import HouseRule
@@ -6,8 +8,6 @@ from companion.games.core.words import plural
 
 
 class Countdown(Heats):
-    """The game of seating as many pieces as one can before time runs out."""
-
     name = "countdown"
     title = "Countdown"
     short_name = "CnTd"

@@ -1,3 +1,5 @@
+"""Practice in which the coach asks for one piece after another."""
+
 from copy import deepcopy
 from random import Random
 from typing import ClassVar
@@ -10,7 +12,6 @@ from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import HouseRule, Setup, shuffle_bag
 from companion.games.core.view import Clock, Prompt
 from companion.games.core.words import plural, spoken_time
-from companion.games.pajaggle.shapes import region
 from hardware.base.board import Board
 from hardware.base.lights import BLUE, WHITE, Light
 
@@ -19,8 +20,6 @@ COMES_BACK_AFTER = 3  # other pieces
 
 
 class Drill(Game):
-    """Practice in which the coach asks for one piece after another."""
-
     is_practice = is_coached = True
     score_unit = "pieces found without a Pajiggle or a hint"
     player_limits = (1, 1)
@@ -58,7 +57,7 @@ class Drill(Game):
             self.time_up()
         elif move.action == "place" and move.slot == self.asked:
             self._found(move)
-        elif move.action in ("pajiggle", "miss") or (move.action == "place" and move.spot not in self.counted):
+        elif self.is_attempt(move):
             self._wrong(move)
         elif self.asked is None and move.action in ("place", "remove"):
             self._ask()
@@ -179,3 +178,15 @@ class Drill(Game):
 
     def request(self, slot: str) -> str:
         return f"Seat the {self.board.piece[slot].label or 'piece shown'}."
+
+
+def region(board: Board, socket: str) -> tuple[str, list[str]]:
+    """The part of the board that holds a socket: its name, and its sockets."""
+    width, height = board.size_mm
+
+    def part(at: tuple[float, float]) -> str:
+        row = ("top", "middle", "bottom")[min(int(3 * at[1] / height), 2)]
+        return f"{row} {'left' if at[0] < width / 2 else 'right'}"
+
+    name = part(board.socket[socket].at)
+    return name, [other.id for other in board.sockets if part(other.at) == name]

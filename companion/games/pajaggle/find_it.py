@@ -1,9 +1,9 @@
+"""The drill in which the page shows a piece, to be found and seated."""
+
 from companion.games.pajaggle.drill import Drill
 
 
 class FindIt(Drill):
-    """The drill in which the page shows a piece, to be found and seated."""
-
     name = "find-it"
     title = "Find It"
     short_name = "FInd"

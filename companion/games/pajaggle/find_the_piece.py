@@ -1,10 +1,10 @@
+"""The drill of finding the piece for a lit socket."""
+
 from companion.games.pajaggle.drill import Drill
 from hardware.base.lights import BLUE, Light
 
 
 class FindThePiece(Drill):
-    """The drill of finding the piece for a lit socket."""
-
     name = "find-the-piece"
     title = "Find the Piece"
     short_name = "SoC"

@@ -1,3 +1,5 @@
+"""Filling the board at one's own pace, with no winner."""
+
 from companion.games.core.moves import Move
 from companion.games.core.setup import Setup
 from companion.games.core.speed import SpeedGame
@@ -10,8 +12,6 @@ HELP_MS = 5000
 
 
 class FreePlay(SpeedGame):
-    """Filling the board at one's own pace, with no winner."""
-
     name = "free-play"
     title = "Free Play"
     short_name = "FrEE"

@@ -1,3 +1,5 @@
+"""The race on one board to be left with the smallest pile."""
+
 from random import Random
 
 from companion.games.core.moves import Move, Spot
@@ -8,8 +10,6 @@ from hardware.base.board import Board
 
 
 class HandWars(SpeedGame):
-    """The race on one board to be left with the smallest pile."""
-
     name = "hand-wars"
     title = "Hand Wars"
     short_name = "HAnd"

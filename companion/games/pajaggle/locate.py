@@ -1,3 +1,5 @@
+"""The turn game in which each player seats the pieces of a dealt pile."""
+
 from random import Random
 
 from companion.games.core.moves import Move
@@ -8,8 +10,6 @@ from hardware.base.board import Board
 
 
 class Locate(TurnGame):
-    """The turn game in which each player seats the pieces of a dealt pile."""
-
     name = "locate"
     title = "Locate"
     short_name = "LoC"

@@ -1,13 +1,14 @@
+"""The drill of telling apart pieces that look alike."""
+
+from math import hypot
+
 from companion.games.core.setup import Setup
 from companion.games.core.view import Comparison
 from companion.games.pajaggle.drill import Drill
-from companion.games.pajaggle.shapes import difference, tips
-from hardware.base.board import Board
+from hardware.base.board import Board, Piece
 
 
 class LookAlikes(Drill):
-    """The drill of telling apart pieces that look alike."""
-
     name = "look-alikes"
     title = "Look-alikes"
     short_name = "PAIr"
@@ -56,3 +57,24 @@ class LookAlikes(Drill):
     def request(self, slot: str) -> str:
         comparison = self.comparison()
         return super().request(slot) + (f" {comparison.text}" if comparison else "")
+
+
+def tips(piece: Piece) -> int:
+    """Counts where the outline crosses outwards, halfway between its smallest and its largest radius."""
+    radii = [hypot(*point) for point in piece.outline]
+    if not radii or max(radii) - min(radii) < 0.04 * max(radii):
+        return 0
+    outside = [radius > (min(radii) + max(radii)) / 2 for radius in radii]
+    return sum(now and not before for before, now in zip([outside[-1], *outside], outside, strict=False))
+
+
+def difference(asked: Piece, other: Piece) -> str:
+    if not (asked.outline and other.outline):
+        return "This board has no outlines to compare."
+    facts = []
+    if tips(asked) != tips(other):
+        facts.append(f"has {tips(asked)} tips, the other {tips(other)}")
+    wider = 2 * (max(hypot(*point) for point in asked.outline) - max(hypot(*point) for point in other.outline))
+    if abs(wider) >= 0.3:
+        facts.append(f"is {abs(wider):.1f} mm {'wider' if wider > 0 else 'narrower'}")
+    return f"This one {', and '.join(facts)}." if facts else "They differ only in the shape of their tips."

@@ -1,3 +1,5 @@
+"""The race to seat all of one's own set, on any of the boards."""
+
 from typing import Literal
 
 from companion.games.core.moves import Move, Spot
@@ -9,8 +11,6 @@ from hardware.base.board import Board
 
 
 class ReverseChaos(SpeedGame):
-    """The race to seat all of one's own set, on any of the boards."""
-
     name = "reverse-chaos"
     title = "Reverse Chaos"
     short_name = "rCHA"

@@ -1,3 +1,5 @@
+"""The turn game in which a drawn piece must be seated before time runs out."""
+
 from random import Random
 
 from companion.games.core.moves import Move, Spot
@@ -9,8 +11,6 @@ from hardware.base.board import Board
 
 
 class Shout(TurnGame):
-    """The turn game in which a drawn piece must be seated before time runs out."""
-
     name = "shout"
     title = "Shout"
     short_name = "SHou"
@@ -46,10 +46,9 @@ class Shout(TurnGame):
         return super().is_out_of_turn(move) and not (self._drawn_is_in and move.player == following)
 
     def play(self, move: Move) -> None:
-        attempt = move.action in ("pajiggle", "miss") or (move.action == "place" and move.spot not in self.counted)
         if move.action == "extend" and self._turn_ends_ms is not None:
             self._turn_ends_ms = (move.count or 0) + 1000 * int(self.rule("seconds"))
-        if not attempt and move.action not in ("draw", "pass"):
+        if not self.is_attempt(move) and move.action not in ("draw", "pass"):
             return
         if self._drawn_is_in and (move.action == "draw" or move.player not in (None, self.mover)):
             self._end_turn()

@@ -1,3 +1,5 @@
+"""The race to lay a path of pieces across the board."""
+
 from random import Random
 
 from msgspec.structs import replace
@@ -15,8 +17,6 @@ SEATS: tuple[Side, ...] = ("south", "north", "west", "east")
 
 
 class SteppingStones(SpeedGame):
-    """The race to lay a path of pieces across the board."""
-
     name = "stepping-stones"
     title = "Stepping Stones"
     short_name = "StEP"

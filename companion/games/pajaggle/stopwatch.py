@@ -24,9 +24,6 @@ class TimeOnStopwatch(StopwatchGame, Time):
     def take_stop(self, player: str) -> None:
         self.record_time(player)
 
-    def detail(self, player: str) -> str:
-        return self.spell(self.results[player]) if player in self.results else ""
-
 
 class CountdownOnStopwatch(StopwatchGame, Countdown):
     """Countdown, where the players count their pieces after the buzzer."""
@@ -57,13 +54,10 @@ class CountdownOnStopwatch(StopwatchGame, Countdown):
 
     def instruction(self) -> str | None:
         running = self.phase == "playing" and self.time.ended_ms is None and not self.time.paused
-        return "Seat as many pieces as you can before the buzzer." if running else super().instruction()
+        return self.task if running else super().instruction()
 
     def scores(self) -> dict[str, int | None]:
         return {name: self.results.get(name) for name in self.players}
-
-    def detail(self, player: str) -> str:
-        return self.spell(self.results[player]) if player in self.results else ""
 
 
 class RaceOnStopwatch(StopwatchGame, SpeedGame):

@@ -1,13 +1,36 @@
+"""What Triad and Block-N-Bridge share so that the computer can play them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from companion.games.core.advised import AdvisedGame
 from companion.games.core.moves import Move, Spot
 from companion.games.pajaggle.paths import on_side
-from companion.games.pajaggle.position import Position
 from hardware.base.lights import WHITE, Light
 
 
-class StrategyGame(AdvisedGame):
-    """What Triad and Block-N-Bridge share so that the computer can play them."""
+class Position(NamedTuple):
+    sockets: tuple[str, ...]
+    neighbours: tuple[int, ...]
+    sides: tuple[int, int, int, int]  # north, south, west, east
+    doublers: int
+    owners: tuple[tuple[int, ...], ...]  # for each socket, the seats of those with a piece in it, ring first
+    players: int
+    turn: int
 
+    def moves(self) -> list[int]:
+        """Each socket once for every piece that it still lacks."""
+        return [n for n, held in enumerate(self.owners) for _ in range(1 + (self.doublers >> n & 1) - len(held))]
+
+
+def members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+class StrategyGame(AdvisedGame):
     task = "Try one piece of your colour. If it does not fit, press Pass."
 
     def position(self, earlier: int | None = None) -> Position:

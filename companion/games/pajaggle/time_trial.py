@@ -1,11 +1,11 @@
+"""The game of filling the board against the clock."""
+
 from companion.games.core.heats import BOARDS_RULE, PRACTICE_RULE, Heats
 from companion.games.core.moves import Move
 from companion.games.core.words import spoken_time
 
 
 class Time(Heats):
-    """The game of filling the board against the clock."""
-
     name = "time"
     title = "Time"
     short_name = "0.00"
@@ -26,9 +26,6 @@ class Time(Heats):
     def record_time(self, player: str) -> None:
         time_ms = round(self.clock_ms)
         self.record(player, time_ms, f"Pajaggle! {player} fills the board in {self.spell(time_ms)}.")
-
-    def scores(self) -> dict[str, int | None]:
-        return {name: self.results.get(name) for name in self.players}
 
     def spell(self, score: int) -> str:
         return spoken_time(score)

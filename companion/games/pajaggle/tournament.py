@@ -1,3 +1,5 @@
+"""The race in which each player fills a board of their own."""
+
 from random import Random
 from typing import Literal
 
@@ -12,8 +14,6 @@ from hardware.base.board import Board
 
 
 class Tournament(SpeedGame):
-    """The race in which each player fills a board of their own."""
-
     name = "tournament"
     title = "Tournament"
     short_name = "tour"

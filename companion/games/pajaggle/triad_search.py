@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from companion.games.pajaggle.position import Position
+from companion.games.pajaggle.strategy import Position
 
 
 def search(position: Position, go_on: Callable[[], bool], rng: Random) -> int:

@@ -1,3 +1,5 @@
+"""The frog race at the table: what the sensors see of it, the advice, and what is shown."""
+
 from collections import Counter
 from typing import ClassVar, Literal
 
@@ -17,8 +19,6 @@ from hardware.base.lights import AMBER, BLUE, GREEN, WHITE, Light
 
 
 class Triazzle(TriazzleRace):
-    """The frog race at the table: what the sensors see of it, the advice, and what is shown."""
-
     name = "triazzle"
     title = "Triazzle"
     short_name = "FroG"

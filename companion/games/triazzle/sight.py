@@ -1,3 +1,5 @@
+"""Compares what the sensors see with a position. They see frogs and heights, but no colours."""
+
 from collections.abc import Mapping
 from typing import Literal
 
@@ -10,8 +12,6 @@ from hardware.base.triazzle.geometry import Arrangement, turns
 
 
 class SensedPosition:
-    """Compares what the sensors see with a position. They see frogs and heights, but no colours."""
-
     def __init__(self, physical: Mapping[Spot, PlacedPiece], sensed: bool) -> None:
         self._physical, self.sensed = physical, sensed
 

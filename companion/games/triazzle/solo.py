@@ -1,3 +1,5 @@
+"""The nine-piece puzzle, solved alone against the clock."""
+
 from random import Random
 
 from msgspec.structs import replace
@@ -5,10 +7,11 @@ from msgspec.structs import replace
 from companion.games.core.game import Game
 from companion.games.core.moves import Move, Spot
 from companion.games.core.setup import COLOURS, Setup
+from companion.games.core.stopwatch import StopwatchGame
 from companion.games.core.view import Clock
 from companion.games.core.words import spoken_time
+from companion.games.triazzle.race import geometry_for
 from companion.games.triazzle.search import nearest_solution
-from companion.games.triazzle.setup import geometry_for
 from companion.games.triazzle.sight import SensedPosition
 from companion.games.triazzle.view import Tiles, TileView
 from hardware.base.board import Board
@@ -17,8 +20,6 @@ from hardware.base.triazzle.geometry import Arrangement, layout_of
 
 
 class TriazzleSolo(Game):
-    """The nine-piece puzzle, solved alone against the clock."""
-
     name = "triazzle-solo"
     title = "Triazzle Solo"
     short_name = "SoLo"
@@ -117,3 +118,11 @@ class TriazzleSolo(Game):
             loose=[layout for layout in self.geometry.layouts if layout not in used],
             in_play=self.space,
         )
+
+
+class SoloOnStopwatch(StopwatchGame, TriazzleSolo):
+    ready_words = "Mix up the nine pieces, and press Start."
+    stop_words = "when every frog is whole"
+
+    def take_stop(self, player: str) -> None:
+        self.solved()

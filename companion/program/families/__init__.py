@@ -15,7 +15,7 @@ from hardware.base.board import Board
 from hardware.kit.fit import StripResult
 
 if TYPE_CHECKING:
-    from hardware.kit.reports import KitReport
+    from hardware.kit.guides.readme import KitReport
 
 Trays = tuple[list[Input], PicoConnections | None]
 WriteKit = Callable[[Path, bool, float], "KitReport"]  # takes the folder, whether to route, and the LEDs' milliamps

@@ -11,15 +11,13 @@ from hardware.base.files import file_errors
 from hardware.base.pajaggle.tray_layout import TrayLayout
 from hardware.kit.pcb import kicad, settling
 from hardware.kit.pcb.design import Design
-from hardware.kit.pcb.kicad_project import project_files
-from hardware.kit.pcb.lists import write_lists
+from hardware.kit.pcb.kicad import project_files
 from hardware.kit.pcb.placement import lay_out
 from hardware.kit.pcb.power import SUPPLY_AMPERES, SensorSupply, write_checklist
-from hardware.kit.pcb.prices import ASSEMBLED, BOARDS, Part, order_for, usd_of
-from hardware.kit.pcb.solids import PartBox, TrayShape, shape_of
-from hardware.kit.pcb.stack import room_for_floor
+from hardware.kit.pcb.prices import ASSEMBLED, BOARDS, Part, order_for, usd_of, write_lists
+from hardware.kit.pcb.shape import TrayShape, room_for_floor, shape_of
 
-__all__ = ["SUPPLY_AMPERES", "Part", "PartBox", "TrayReport", "TrayShape", "order_for", "shape_of", "write_tray"]
+__all__ = ["SUPPLY_AMPERES", "Part", "TrayReport", "TrayShape", "order_for", "shape_of", "write_tray"]
 
 CHECKLIST = "first-power-up.md"
 RESULTS = (kicad.BOARD_CHECK, kicad.SCHEMATIC_CHECK, kicad.GERBERS, kicad.DRAWING, settling.CIRCUIT)

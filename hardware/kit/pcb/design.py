@@ -1,7 +1,7 @@
 """A circuit board while it is laid out. Seen from above, y growing southwards, angles anticlockwise as in KiCad."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import cos, radians, sin
@@ -12,12 +12,57 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from hardware.base.board import Point
+from hardware.kit.formats.svg import Bounds
 from hardware.kit.pcb import rules
-from hardware.kit.pcb.catalogue import PartType
-from hardware.kit.pcb.packages import Land
-from hardware.kit.pcb.space import Space
+from hardware.kit.pcb.catalogue import Land, PartType
+
+CELL_MM = 6.0
 
 MARK_MM = 0.45  # the dot beside pin 1
+
+
+class Claim(NamedTuple):
+    """An area that a part, a hole or a net has taken."""
+
+    shape: BaseGeometry
+    bounds: Bounds
+    radius: float  # by which the shape is thickened
+    sides: str
+    net: str | None
+
+
+class Space:
+    """Knows which parts of the circuit board's two faces are taken."""
+
+    def __init__(self) -> None:
+        self.claims: list[Claim] = []
+        self._cells: dict[tuple[int, int], list[Claim]] = defaultdict(list)
+
+    def take(self, shape: BaseGeometry, sides: str, radius: float = 0.0, net: str | None = None) -> None:
+        claim = Claim(shape, _grown(shape.bounds, radius), radius, sides, net)
+        self.claims.append(claim)
+        for cell in _cells(claim.bounds):
+            self._cells[cell].append(claim)
+
+    def is_free(self, shape: BaseGeometry, sides: str, gap: float, net: str | None = None) -> bool:
+        """Whether nothing, except what belongs to `net`, is within `gap` of the shape."""
+        west, north, east, south = bounds = _grown(shape.bounds, gap)
+        for cell in _cells(bounds):
+            for other, (left, top, right, bottom), radius, its_sides, its_net in self._cells.get(cell, ()):
+                if left > east or right < west or top > south or bottom < north or (net and its_net == net):
+                    continue
+                if (sides in its_sides or its_sides in sides) and shape.distance(other) < gap + radius:
+                    return False
+        return True
+
+
+def _grown(bounds: Bounds, by: float) -> Bounds:
+    return bounds[0] - by, bounds[1] - by, bounds[2] + by, bounds[3] + by
+
+
+def _cells(bounds: Bounds) -> Iterator[tuple[int, int]]:
+    west, north, east, south = (int(edge // CELL_MM) for edge in bounds)
+    return ((column, row) for column in range(west, east + 1) for row in range(north, south + 1))
 
 
 @dataclass(eq=False)
@@ -164,16 +209,16 @@ class Design:
             self.copper.take(pad.shape, rules.BOTH if pad.land.drill else rules.TOP, net=pad.net)
         return component
 
-    def drill(self, hole: Hole, bare_diameter: float) -> None:
+    def add_hole(self, hole: Hole, bare_diameter: float) -> None:
         self.holes.append(hole)
         for space in (self.bodies, self.copper):
             space.take(shapely.Point(hole.at), rules.BOTH, bare_diameter / 2)
 
-    def lay(self, track: Track) -> None:
+    def add_track(self, track: Track) -> None:
         self.tracks.append(track)
         self.copper.take(track.line, track.side, track.width / 2, track.net)
 
-    def sink(self, via: Via) -> None:
+    def add_via(self, via: Via) -> None:
         self.vias.append(via)
         self.copper.take(shapely.Point(via.at), rules.BOTH, rules.VIA / 2, via.net)
 

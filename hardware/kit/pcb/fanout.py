@@ -1,15 +1,17 @@
-"""Short tracks from pads: to a via into a plane, or, as an escape, to the point where the router takes over."""
+"""What lies close to a pad: its via into a plane, its escape to the router's grid, and its resistor or capacitor."""
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
-from math import cos, dist, radians, sin
+from itertools import islice, product
+from math import cos, dist, hypot, radians, sin
 
 import shapely
 
 from hardware.base.board import Point
-from hardware.kit.pcb import rules
-from hardware.kit.pcb.design import Component, Design, Pad, Track, Via, is_signal
+from hardware.base.errors import InputError
+from hardware.kit.pcb import catalogue, rules
+from hardware.kit.pcb.catalogue import PartType
+from hardware.kit.pcb.design import Component, Design, Pad, Track, Via, is_signal, wired
 from hardware.kit.pcb.planes import Planes
 
 SUPPLY_STUB_MM = 0.3
@@ -17,6 +19,10 @@ HEAVY_STUB_MM = 0.8
 VIA_ROOM_MM = rules.VIA / 2 + rules.CLEARANCE + 0.005
 TURNS = (0, 45, -45, 90, -90, 180, 135, -135, 22, -22, 68, -68, 112, -112, 158, -158)
 STEPS_MM = (0.55, 1.0, 1.5, 2.2, 3.0, 4.0, 5.0, 6.5, 8.0)
+
+REACH_MM = 20
+OFFSETS = sorted(product(range(-REACH_MM, REACH_MM + 1), repeat=2), key=lambda at: hypot(*at))
+WITH_STUBS_MM = (5.0, 1.6)
 
 
 def reserve_escapes(design: Design, component: Component) -> None:
@@ -40,8 +46,8 @@ def join_planes(design: Design, planes: Planes, component: Component, vias: int 
         sites = (at for at in _spots(pad, inward) if planes.lies_under(net, at) and _is_open(design, pad, at, width))
         before = len(design.vias)
         for at in islice(sites, vias):
-            design.lay(Track(net, rules.TOP, pad.at, at, width))
-            design.sink(Via(net, at))
+            design.add_track(Track(net, rules.TOP, pad.at, at, width))
+            design.add_via(Via(net, at))
         if len(design.vias) == before:
             design.stranded.append(pad)
 
@@ -70,3 +76,25 @@ def _local_spots(at: Point, size: Point, inward: bool) -> list[Point]:
             spot = (at[0] + dx * (edge + step), at[1] + dy * (edge + step))
             ranked.append((step + (0.6 if turn else 0) + (2 if turn % 45 else 0) + dist(at, spot) / 100, spot))
     return [spot for _, spot in sorted(ranked)]
+
+
+def place_near(design: Design, planes: Planes, kind: PartType, near: Point, block: str, *nets: str) -> Component:
+    supplies = [net for net in nets if net in rules.PLANE_NETS]
+    gap = 0.5 if len(supplies) == 2 else 1.2  # a signal needs a way out
+    for dx, dy in OFFSETS:
+        at = (near[0] + dx, near[1] + dy)
+        if not all(planes.lies_under(net, at) for net in supplies):
+            continue
+        part = wired(kind, at, 0, block, *nets)
+        if design.copper.is_free(part.rectangle(WITH_STUBS_MM), rules.BOTH, gap) and design.fits(part):
+            design.add(part)
+            reserve_escapes(design, part)
+            join_planes(design, planes, part)
+            return part
+    raise InputError(f"the tray is too crowded near ({near[0]:.0f}, {near[1]:.0f}) mm for a part of {kind.value}")
+
+
+def bypass(design: Design, planes: Planes, component: Component, pin: str) -> Component:
+    pad = component.pad(pin)
+    ground = rules.GROUND if pad.net == rules.SENSOR_RAIL else rules.POWER_GROUND
+    return place_near(design, planes, catalogue.BYPASS, pad.at, component.block, str(pad.net), ground)

@@ -13,7 +13,7 @@ from hardware.base.errors import InputError
 from hardware.base.pajaggle.tray_layout import TrayLayout
 from hardware.kit.pcb import rules
 from hardware.kit.pcb.design import Component, Design, Silkscreen
-from hardware.kit.pcb.small_parts import OFFSETS
+from hardware.kit.pcb.fanout import OFFSETS
 
 FIDUCIAL_MM, FIDUCIAL_BARE_MM = 1.0, 2.0
 FIDUCIAL_FROM_EDGE_MM = 4.5

@@ -1,9 +1,10 @@
-"""The names of the signals, and which multiplexer input each channel uses."""
+"""The names of the signals and the blocks, and which multiplexer input each channel uses."""
 
 from typing import NamedTuple
 
 from firmware_bridge.pico import wiring
 
+SUPPLY_BLOCK, PICO_BLOCK, LIGHTS_BLOCK = "Supply", "Pico", "Lights"  # sheets of the schematic
 HALF_RAIL = "HALF_RAIL"
 LED_PREFIX = "LED"  # of every net that carries the LEDs' data at 5 V
 

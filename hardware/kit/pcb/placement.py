@@ -1,9 +1,11 @@
-"""Places all the parts of a tray, and assigns their pins to nets."""
+"""Places a tray's sensors, LEDs and multiplexers round its wing, and assigns their pins to nets."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
-from math import dist
+from math import atan2, degrees, dist
+from statistics import fmean
 
+import numpy as np
 from shapely import Polygon, box
 
 from firmware_bridge.pico import wiring
@@ -12,30 +14,36 @@ from hardware.base.errors import InputError
 from hardware.base.pajaggle.tray_layout import MOUNTING_HOLE_MM, SCREW_HEAD_MM, TrayLayout
 from hardware.kit.pcb import catalogue, nets, rules
 from hardware.kit.pcb.design import Component, Design, Hole
-from hardware.kit.pcb.fanout import join_planes, reserve_escapes
+from hardware.kit.pcb.fanout import bypass, join_planes, place_near, reserve_escapes
 from hardware.kit.pcb.markings import place_designators, place_fiducials
-from hardware.kit.pcb.multiplexers import WITH_ESCAPES_MM, chips_for, place_multiplexer
+from hardware.kit.pcb.nets import LIGHTS_BLOCK, Chip
 from hardware.kit.pcb.planes import Planes
-from hardware.kit.pcb.small_parts import bypass, place_near
-from hardware.kit.pcb.sockets import place_leds, place_sensors
 from hardware.kit.pcb.wing import Wing
 
 BYPASS_REACH_MM = 10.0  # sensors this near a capacitor share it
 WING_EXTRAS_MM = (0, 20, 40, 60, 100, 160, 260)  # the wing grows to take multiplexers that fit nowhere else
 
+CLOSE_MM = 4.8  # beyond this, two parts fit however they are turned
+
+SEARCH_STEP_MM = 3 * rules.GRID
+SPREAD_MM = 34.0  # between the chips of a bank, so that their 48 tracks do not crowd one spot
+WITH_ESCAPES_MM = (11.0, 9.5)
+MARGINS_MM = (2.5, 0.2)  # round a chip and its escapes: ample room, or else enough
+NEARBY = 600  # places tried for one with ample room
+
 
 @cache
 def lay_out(layout: TrayLayout) -> tuple[Design, Wing]:
     """Place all the parts of a tray. The result is shared between callers, so copy it before changing it."""
-    _check(layout)
+    _check_sensors(layout)
     for extra in WING_EXTRAS_MM:
         wing = Wing(layout, extra)
-        if design := _attempt(layout, wing):
+        if design := _place_all(layout, wing):
             return design, wing
     raise InputError("the tray has no room for its multiplexers")
 
 
-def _check(layout: TrayLayout) -> None:
+def _check_sensors(layout: TrayLayout) -> None:
     if not layout.sensors:
         raise InputError("a hall tray needs sensors, and this board has none planned")
     west, north, east, south = layout.area
@@ -49,12 +57,12 @@ def _check(layout: TrayLayout) -> None:
         raise InputError(f"{uses} sensors share channel {channel}")
 
 
-def _attempt(layout: TrayLayout, wing: Wing) -> Design | None:
+def _place_all(layout: TrayLayout, wing: Wing) -> Design | None:
     outline = box(*layout.outline).union(wing.shape).simplify(0.001)
     assert isinstance(outline, Polygon)
     design = Design(layout.name, outline)
     for at in dict.fromkeys(layout.mounting_holes):
-        design.drill(Hole(at, MOUNTING_HOLE_MM), SCREW_HEAD_MM)
+        design.add_hole(Hole(at, MOUNTING_HOLE_MM), SCREW_HEAD_MM)
     leds = place_leds(design, layout)
     sensors = place_sensors(design, layout)
     planes = Planes(design, layout, wing.inlet, layout.leds)
@@ -95,3 +103,87 @@ def _divider(design: Design, planes: Planes, multiplexer: Component) -> None:
     """Place the half-rail divider. It has no capacitor, which would hold the last channel's charge too long."""
     for ends in ((rules.SENSOR_RAIL, nets.HALF_RAIL), (nets.HALF_RAIL, rules.GROUND)):
         place_near(design, planes, catalogue.R_MATCHED, multiplexer.at, multiplexer.block, *ends)
+
+
+def place_sensors(design: Design, layout: TrayLayout) -> list[Component]:
+    """Place the sensors. The Hall element is in the middle of the package, so only the angle is free."""
+    placed = []
+    for sensor in layout.sensors:
+        others = [other.at for other in layout.sensors if other is not sensor] + list(layout.leds)
+        x, y = nearest = min(others, key=lambda at: dist(at, sensor.at), default=sensor.at)
+        # The legs point across the line to a close neighbour.
+        towards = degrees(atan2(sensor.at[1] - y, x - sensor.at[0])) if dist(nearest, sensor.at) < CLOSE_MM else 0
+        pins = {"VCC": rules.SENSOR_RAIL, "GND": rules.GROUND, "OUT": nets.channel(sensor.channel)}
+        angle = round(towards) % 180 + 90
+        block = nets.input_of(sensor.channel)[0].block
+        options = (Component(catalogue.SENSOR, sensor.at, (angle + turn) % 360, pins, block) for turn in (0, 90))
+        part = next(filter(design.fits, options), None)
+        if part is None:
+            raise InputError(
+                f"the sensor of channel {sensor.channel} at ({sensor.at[0]:g}, {sensor.at[1]:g}) mm has no room: "
+                "keep it 3.5 mm from other sensors and from the LED at the centre of a socket, and away from the edge"
+            )
+        placed.append(design.add(part, sensor.channel))
+    return placed
+
+
+def place_leds(design: Design, layout: TrayLayout) -> list[Component]:
+    """Place the sockets' LEDs in one chain. The last passes the data on to the frame."""
+    placed = []
+    for position, (x, y) in enumerate(layout.leds):
+        pins = {"VDD": rules.POWER_RAIL, "GND": rules.POWER_GROUND}
+        pins |= {"DIN": nets.led_data(position), "DOUT": nets.led_data(position + 1)}
+        part = Component(catalogue.LED, (x, y), 180, pins, LIGHTS_BLOCK)  # turned so that the data runs eastwards
+        if not design.fits(part):
+            raise InputError(f"the LED at ({x:g}, {y:g}) mm has no room: keep it away from other LEDs and the edge")
+        placed.append(design.add(part, position))
+    return placed
+
+
+def chips_for(layout: TrayLayout) -> dict[Chip, dict[int, str]]:
+    """Each chip that is needed, and the nets on its inputs."""
+    wanted = {sensor.channel: nets.channel(sensor.channel) for sensor in layout.sensors}
+    wanted |= {wiring.GROUND_CHANNEL: rules.GROUND, wiring.HALF_RAIL_CHANNEL: nets.HALF_RAIL}
+    chips: dict[Chip, dict[int, str]] = defaultdict(dict)
+    for channel, net in sorted(wanted.items()):
+        chip, select = nets.input_of(channel)
+        chips[chip][select] = net
+    return dict(chips)
+
+
+def place_multiplexer(
+    design: Design, planes: Planes, layout: TrayLayout, chip: Chip, inputs: dict[int, str]
+) -> Component | None:
+    pins = {"VCC": rules.SENSOR_RAIL, "GND": rules.GROUND, "COM": nets.adc(chip.column), "E": nets.enable(chip.bank)}
+    pins |= {f"S{bit}": nets.select(bit) for bit in range(len(wiring.SELECT_PINS))}
+    pins |= {f"I{select}": inputs.get(select, rules.GROUND) for select in range(wiring.INPUTS_PER_CHIP)}
+    places = _nearest_first(design, _ideal_place(layout, chip))
+    for margin, tried in zip(MARGINS_MM, (places[:NEARBY], places), strict=True):
+        for x, y in tried:
+            # Half a step south puts the pins on the router's grid.
+            part = Component(catalogue.MULTIPLEXER, (float(x), float(y) + rules.GRID / 2), 0, pins, chip.block)
+            if _has_room(design, planes, part, margin):
+                return design.add(part, chip.number)
+    return None
+
+
+def _ideal_place(layout: TrayLayout, chip: Chip) -> Point:
+    served = [sensor.at for sensor in layout.sensors if nets.input_of(sensor.channel)[0].bank == chip.bank]
+    x, y = (fmean(values) for values in zip(*(served or [layout.area[2:]]), strict=True))
+    return x + (chip.column - 1) * SPREAD_MM, y
+
+
+def _nearest_first(design: Design, ideal: Point) -> np.ndarray:
+    west, north, east, south = (round(edge / SEARCH_STEP_MM) for edge in design.outline.bounds)
+    places = np.mgrid[west:east, north:south].reshape(2, -1).T * SEARCH_STEP_MM
+    return np.asarray(places[np.argsort(np.hypot(*(places - ideal).T), kind="stable")])
+
+
+def _has_room(design: Design, planes: Planes, part: Component, margin: float) -> bool:
+    room = part.rectangle(WITH_ESCAPES_MM)
+    return (
+        design.copper.is_free(room, rules.BOTH, margin)
+        and design.inland.contains(room)
+        and design.fits(part)
+        and all(planes.lies_under(pad.net, pad.at) for pad in part.pads if pad.net and pad.net in rules.PLANE_NETS)
+    )

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from hardware.base.pajaggle.tray_layout import TrayLayout
 from hardware.drivers.leds import IDLE_MILLIAMPS
+from hardware.kit.formats.text import markdown_table, write_text
 from hardware.kit.pcb import catalogue
-from hardware.kit.text import markdown_table, write_text
 
 SUPPLY_AMPERES, SUPPLY_VOLTS = 4.0, (4.75, 5.25)
 SENSOR_MILLIAMPS = (2.0, 10.0)  # from the newest chips' usual current to the oldest's highest

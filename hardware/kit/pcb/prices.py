@@ -1,12 +1,15 @@
-"""What ordering one design from JLCPCB costs, before import taxes. Every rate here is a guess."""
+"""Ordering one design: the assembler's lists, and JLCPCB's price before import taxes. Every rate here is a guess."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hardware.base.pajaggle.tray_layout import TrayLayout
+from hardware.kit.formats.text import Row, write_csv
 from hardware.kit.pcb import catalogue
 from hardware.kit.pcb.catalogue import PartType
-from hardware.kit.pcb.lists import references_by_kind
+from hardware.kit.pcb.design import Design
 from hardware.kit.pcb.placement import lay_out
 
 BOARDS, ASSEMBLED = 5, 2  # the smallest order
@@ -88,3 +91,41 @@ def usd_of(order: list[Part]) -> float:
 
 def _usd_for(counts: Mapping[PartType, int], spares: float) -> float:
     return round(spares * sum(kind.unit_usd * count for kind, count in counts.items()), 2)
+
+
+def references_by_kind(design: Design, soldered: str) -> dict[PartType, list[str]]:
+    found = defaultdict(list)
+    for part in design.components:
+        if part.kind.soldered == soldered:
+            found[part.kind].append(part.reference)
+    return found
+
+
+def write_lists(folder: Path, design: Design) -> None:
+    """Write the parts lists and the placements, for JLCPCB and for other assemblers, and what to solder by hand."""
+    by_machine = references_by_kind(design, "by machine").items()
+    # JLCPCB's comment is the maker's number, by which it finds a part whose stock number has changed.
+    rows: list[Row] = [
+        (kind.order_number, ",".join(found), kind.package.name, kind.stock_number, len(found), kind.value)
+        for kind, found in by_machine
+    ]
+    header = ("Comment", "Designator", "Footprint", "LCSC Part #", "Quantity", "Value")
+    write_csv(folder / "tray-parts.csv", header, rows)
+    rows = [(",".join(found), kind.order_number, len(found)) for kind, found in by_machine]  # Seeed's columns
+    write_csv(folder / "tray-plain-parts.csv", ("Designator", "Manufacturer Part Number", "Quantity"), rows)
+    by_hand = references_by_kind(design, "by hand").items()
+    rows = [(",".join(found), kind.value, kind.order_number, kind.stock_number) for kind, found in by_hand]
+    write_csv(folder / "tray-solder-by-hand.csv", ("Designator", "Part", "Order number", "LCSC Part #"), rows)
+    _write_placement(folder / "tray-placement.csv", design, for_jlcpcb=True)
+    _write_placement(folder / "tray-plain-placement.csv", design, for_jlcpcb=False)
+
+
+def _write_placement(path: Path, design: Design, for_jlcpcb: bool) -> None:
+    """Write each part's place, with y growing northwards as in the Gerber files. JLCPCB has angles of its own."""
+    rows = [
+        (part.reference, round(x, 3), round(-y, 3), "Top", (part.angle + turn) % 360)
+        for part in design.components
+        if part.kind.soldered == "by machine"
+        for (x, y), turn in [(part.at, part.kind.package.reel_turn if for_jlcpcb else 0)]
+    ]
+    write_csv(path, ("Designator", "Mid X", "Mid Y", "Layer", "Rotation"), rows)

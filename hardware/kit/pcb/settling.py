@@ -15,8 +15,8 @@ from firmware_bridge.pico import wiring
 from hardware.base.magnets import FULL_SCALE
 from hardware.kit.pcb import catalogue, nets
 from hardware.kit.pcb.design import Design, Pad
+from hardware.kit.pcb.kicad import run_program
 from hardware.kit.pcb.power import RAIL_VOLTS
-from hardware.kit.pcb.programs import run
 
 PROGRAM, CIRCUIT = "ngspice", "tray-settling.cir"
 # Of a 0.2 mm track that lies 0.2 mm over a plane.
@@ -90,7 +90,7 @@ def simulate(design: Design, folder: Path, sensor_ohms: float = SENSOR_OHMS) -> 
         ".end",
     ]
     (folder / CIRCUIT).write_text("\n".join(circuit) + "\n", encoding="utf-8")
-    output = run(folder, PROGRAM, "-b", CIRCUIT)
+    output = run_program(folder, PROGRAM, "-b", CIRCUIT)
     times = {name: 1e6 * float(value) for name, value in re.findall(r"^(\w+)_time\s*=\s*(\S+)", output, re.MULTILINE)}
     lengths = (line.millimetres for line in (sensor, adc, select))
     return Settling(times.get("sensor", inf), times.get("reference", inf), *lengths)

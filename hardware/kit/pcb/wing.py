@@ -1,3 +1,5 @@
+"""The wing east of the game board: the supply, the regulator, the level shifter and the Pico."""
+
 from collections.abc import Collection
 from itertools import pairwise, product
 
@@ -10,15 +12,12 @@ from hardware.base.pajaggle.tray_layout import WING_MM, TrayLayout
 from hardware.kit.pcb import catalogue, nets, rules
 from hardware.kit.pcb.catalogue import PartType
 from hardware.kit.pcb.design import Component, Design, Silkscreen, Track, Via, Zone, wired
-from hardware.kit.pcb.fanout import VIA_ROOM_MM, join_planes, reserve_escapes
+from hardware.kit.pcb.fanout import VIA_ROOM_MM, bypass, join_planes, place_near, reserve_escapes
 from hardware.kit.pcb.markings import print_label
-from hardware.kit.pcb.nets import Chip
+from hardware.kit.pcb.nets import LIGHTS_BLOCK, PICO_BLOCK, SUPPLY_BLOCK, Chip
 from hardware.kit.pcb.planes import Planes
 from hardware.kit.pcb.rules import BOTH, GROUND, POWER_GROUND, POWER_RAIL, REGULATOR_INPUT, SENSOR_RAIL, TOP, UNFUSED
-from hardware.kit.pcb.small_parts import bypass, place_near
-from hardware.kit.pcb.sockets import LIGHTS_BLOCK
 
-SUPPLY_BLOCK, PICO_BLOCK = "Supply", "Pico"
 SHORTEST_MM = 125.0
 INLET_MM = 31.0  # the 5 V planes reach this far south
 PICO_FROM_NORTH_MM = 97.0
@@ -40,10 +39,9 @@ TEST_POINTS = {
 
 
 class Wing:
-    """The wing east of the game board: the supply, the regulator, the level shifter and the Pico.
+    """Places the wing's parts, in millimetres east and south of its north-west corner.
 
-    Places are in millimetres east and south of its north-west corner. Tall parts keep 9 mm from the west, where the
-    LED frame and the cover's wall stand.
+    Tall parts keep 9 mm from the west, where the LED frame and the cover's wall stand.
     """
 
     def __init__(self, layout: TrayLayout, extra_mm: float) -> None:
@@ -124,7 +122,7 @@ class Wing:
         design.zones += [Zone(GROUND, f"{side}.Cu", spreader) for side in BOTH]
         for at in product(range(11, 33, 2), range(45, 60, 2)):
             if design.copper.is_free(shapely.Point(self._at(*at)), BOTH, VIA_ROOM_MM + 0.2):
-                design.sink(Via(GROUND, self._at(*at)))
+                design.add_via(Via(GROUND, self._at(*at)))
         design.copper.take(spreader, BOTH, net=GROUND)
 
     def _test_points(self, design: Design, planes: Planes) -> None:
@@ -184,4 +182,4 @@ class Wing:
 
 def _wide_track(design: Design, net: str, width: float, *points: Point) -> None:
     for start, end in pairwise(points):
-        design.lay(Track(net, TOP, start, end, width))
+        design.add_track(Track(net, TOP, start, end, width))

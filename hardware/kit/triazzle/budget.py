@@ -6,11 +6,12 @@ from pathlib import Path
 
 from hardware.base.triazzle.board import tray_sections
 from hardware.drivers.led_layouts import frame_leds
-from hardware.kit import assembly, budget
-from hardware.kit.bill import Budget, Line, Task, total
+from hardware.kit import assembly
+from hardware.kit.costs import budget
+from hardware.kit.costs.bill import Budget, Line, Task, total
+from hardware.kit.costs.workshop import making, piece_set_in, structure_of
 from hardware.kit.pcb import TrayReport
 from hardware.kit.triazzle.plan import TriazzlePlan
-from hardware.kit.workshop import making, piece_set_in, structure_of
 
 HUB = Budget((Line("electronics", "USB hub", "if the Pi has too few ports", 1, 8.0),))
 

@@ -11,28 +11,24 @@ from hardware.base.errors import InputError
 from hardware.base.files import write_board
 from hardware.base.triazzle.board import tray_sections
 from hardware.base.triazzle.geometry import EDGES, geometry_of_file
-from hardware.kit import case, pcb
-from hardware.kit.assembly import PlacedPart, write_assembly
-from hardware.kit.bill_files import describe_prices, write_budgets
-from hardware.kit.budget import stand_budgets
-from hardware.kit.circuit_mount import COUPON_APART
-from hardware.kit.diagram import wiring_diagram
-from hardware.kit.discs import FLUX_INDEX_LIMIT, flux_index
-from hardware.kit.exploded import show_assembly
-from hardware.kit.fit_strip import write_fit_strip
-from hardware.kit.nets import level_wiring
-from hardware.kit.output_folder import files_in, staged
-from hardware.kit.pieces import write_pieces
-from hardware.kit.reports import KitReport
-from hardware.kit.stands import beside, write_checked_case
-from hardware.kit.text import Row, write_csv
-from hardware.kit.triazzle.blanks import frog_blanks
+from hardware.kit import pcb
+from hardware.kit.assembly import PlacedPart
+from hardware.kit.costs.bill import describe_prices, write_budgets
+from hardware.kit.costs.budget import stand_budgets
+from hardware.kit.formats.output_folder import files_in, staged
+from hardware.kit.formats.text import Row, markdown_table, write_csv, write_text
+from hardware.kit.guides import readme
+from hardware.kit.guides.exploded import write_checked_assembly
+from hardware.kit.guides.readme import KitReport
+from hardware.kit.guides.wiring import level_wiring, wiring_diagram
+from hardware.kit.magnets import FLUX_INDEX_LIMIT, flux_index
+from hardware.kit.parts.circuit_mount import COUPON_APART
+from hardware.kit.parts.pieces import write_fit_strip, write_pieces
+from hardware.kit.stands import case_beside_tray, write_checked_case
 from hardware.kit.triazzle.budget import frog_budget, frog_coupon_budget
-from hardware.kit.triazzle.coupon import coupon_for
-from hardware.kit.triazzle.faces import Art, write_board_face, write_piece_faces
 from hardware.kit.triazzle.layers import pieces_at_home, write_layers
-from hardware.kit.triazzle.plan import TriazzlePlan
-from hardware.kit.triazzle.readme import write_readme
+from hardware.kit.triazzle.pieces import Art, frog_blanks, write_board_face, write_piece_faces
+from hardware.kit.triazzle.plan import TriazzlePlan, coupon_for
 from hardware.kit.triazzle.shapes import UPRIGHT, piece_body, pocket
 
 FOOTNOTE = "Each section has a supply of its own. Never join their +5 V to the Pi, or to each other."
@@ -41,27 +37,47 @@ MAGNET_COLUMNS = (
     *("x_mm", "y_mm", "flux_index", "to_outline_mm"),
 )
 
+PURPOSES = {
+    "board.json": "The board that these files are for, and how its tray is wired. Play with this file",
+    "magnets.csv": "For each edge of each piece: its frog, its disc, which pole is up, and where it lies",
+    **readme.SHARED_PURPOSES,
+    "wiring.svg": "What to connect to the Pi and to each section",
+    "coupon": "A board of six cells with its own layers, circuit board and parts list. Build this first",
+    "pieces/print": "One colour's pieces, with a map of their magnets; `one-by-one` is for spares",
+    "pieces/laminate": "The same pieces as a core between two covers",
+    "pieces/faces": "Each colour's frogs, to print on label paper",
+    "layers/lattice-*": "The top layer, whose ribs hold each piece over its sensors",
+    "layers/face*": "The board's face, to print on thin paper: whole, or on pages that fit A4 and Letter",
+    "layers/led-frame-*": "Rails for the sides of the LED frame that no cover carries",
+    "layers/wing-cover-*": "Covers the wings, and carries one side of the frame. One called `turned` goes in the west",
+    "layers/floor-*": "Carries the face, with a window for each LED. Its thickness sets the gap to the sensors",
+    "layers/deck-*": "Lies on the circuit boards, with windows for their parts, and carries the floor",
+    "layers/base-*": "The lowest layer",
+    "layers/print": "The same layers, to print",
+    "tray": "One circuit board for each Pico. Order each folder once; `both-sections` is used twice",
+}
+
 
 def write_triazzle_kit(plan: TriazzlePlan, art: Art, folder: Path, route: bool, led_cap_ma: float) -> KitReport:
     with staged(folder) as stage:
         write_csv(stage / "magnets.csv", MAGNET_COLUMNS, _magnet_rows(plan))
         pieces = list(write_pieces(stage / "pieces", frog_blanks(plan)).values())
         write_fit_strip(stage / "test-strip", pocket(UPRIGHT, plan.file.side_mm), plan.file.piece_thickness_mm)
-        case_parts, notes = case.write_case(stage / "case"), list[str]()
-        write_checked_case(stage / "case", case_parts, notes)
+        notes = list[str]()
+        case_parts = write_checked_case(stage / "case", notes)
         write_piece_faces(stage / "pieces" / "faces", plan, art)
         coupon = coupon_for(plan)
         tried = [pieces[plan.file.layouts.index(layout)] for layout in coupon.file.layouts]
         [coupon_tray], parts = _write_tray(stage / "coupon", coupon, art, route, tried, housed=False)
-        show_assembly(write_assembly(stage / "coupon", parts), notes, COUPON_APART)
+        write_checked_assembly(stage / "coupon", parts, notes, COUPON_APART)
         trays, parts = _write_tray(stage, plan, art, route, pieces, housed=True)
         east = max(tray.outline.bounds[2] for tray in trays)
-        show_assembly(write_assembly(stage, parts + beside(case_parts, east, plan.board.size_mm[1])), notes)
+        write_checked_assembly(stage, parts + case_beside_tray(case_parts, east, plan.board.size_mm[1]), notes)
         budgets = stand_budgets(stage, plan.board, led_cap_ma) | {
             "coupon": frog_coupon_budget(stage / "coupon", coupon, coupon_tray, led_cap_ma),
             "hall": frog_budget(stage, plan, trays, led_cap_ma),
         }
-        notes += trays[0].notes if plan.turned_about else _notes(trays)
+        notes += trays[0].notes if plan.turned_about else _section_notes(trays)
         trays *= 2 if plan.turned_about else 1
         write_budgets(stage, budgets)
         names = [f"Section {number}" for number in range(1, len(trays) + 1)]
@@ -79,7 +95,7 @@ def write_triazzle_kit(plan: TriazzlePlan, art: Art, folder: Path, route: bool, 
         return KitReport(files_in(stage), budgets, notes, findings, _summary(plan, trays))
 
 
-def _notes(trays: list[pcb.TrayReport]) -> list[str]:
+def _section_notes(trays: list[pcb.TrayReport]) -> list[str]:
     """The sections' notes, with those that all have in common said once."""
     shared = [note for note in trays[0].notes if all(note in tray.notes for tray in trays)]
     own = [f"Section {n}: {note}" for n, tray in enumerate(trays, 1) for note in tray.notes if note not in shared]
@@ -130,3 +146,33 @@ def _magnet_rows(plan: TriazzlePlan) -> Iterator[Row]:
                 wall = outline.distance(Point(disc.at)) - disc_size(disc.magnet)[0] / 2
                 figures = (round(figure, 2) + 0.0 for figure in (*disc.at, flux_index(disc.magnet), wall))
                 yield colour.name, number, edge, geometry.name_of(disc.half), disc.magnet, *disc.poles, *figures
+
+
+def write_readme(folder: Path, plan: TriazzlePlan, coupon: TriazzlePlan, findings: Sequence[str]) -> None:
+    sections = tray_sections(plan.board)
+    ids = ", ".join(f'"id of section {number}"' for number in range(1, len(sections) + 1))
+    tried = " and ".join(str(plan.file.layouts.index(layout) + 1) for layout in coupon.file.layouts)
+    rows = [(n, cells[0].id, cells[-1].id, 3 * len(cells), len(cells)) for n, cells in enumerate(sections, 1)]
+    wings = "the circuit boards' wings in the east"
+    if plan.turned_about:
+        wings = "the northern circuit board's wing in the east. The southern one is the same board, turned round"
+    write_text(
+        folder / "README.md",
+        *readme.opening_paragraphs(folder, plan.board, "docs/triazzle-tray.md", findings, PURPOSES),
+        "## Putting it together",
+        "- Make the pieces once for each colour, solid, in 0.1 mm layers including the first. Pause once the height in "
+        "the plate's name is printed, and glue in the discs as its map shows: `N6` is a 6 mm disc with its north pole "
+        "up. That pole draws the end of a compass needle that otherwise points south. Heads have north up, and "
+        "tails south.\n"
+        "- Stick each face on the piece with its number, both numbers the same way up.\n"
+        f"- The coupon knows only the pieces numbered {tried}. Make those first, in two colours.\n"
+        f"- Stack the layers with their cut corners in the north-west, and {wings}.",
+        "## Sections",
+        markdown_table(("From the north", "First cell", "Last cell", "Sensors", "LEDs"), rows),
+        "## Settings",
+        "Plug in one Pico at a time, flash it, and note the id that is printed. Then choose this board:",
+        "    pajaggle flash\n    pajaggle board --board board.json --use",
+        "In `settings.toml`, give the ids. They run from north to south:",
+        f"    [triazzle]\n    ids = [{ids}]",
+        readme.REBUILDING,
+    )

@@ -13,8 +13,11 @@ from shapely.geometry.base import BaseGeometry
 
 from hardware.base.board import Point, Side, turned_about
 from hardware.base.pajaggle.tray_layout import MARGIN_MM, MOUNTING_HOLE_MM, SCREW_HEAD_MM, THICKNESS_MM
-from hardware.kit.assembly import UP, PlacedPart, bought, flat_at, turned
-from hardware.kit.circuit_mount import (
+from hardware.drivers.led_layouts import LED_PITCH_MM
+from hardware.kit.assembly import UP, PlacedPart, bought, flat_at, screw, turned
+from hardware.kit.formats.sheets import FlatPart, Label, discs, largest_part
+from hardware.kit.formats.solids import Prism
+from hardware.kit.parts.circuit_mount import (
     BASE_BOTTOM_MM,
     DECK_MM,
     WingCover,
@@ -24,15 +27,11 @@ from hardware.kit.circuit_mount import (
     lifted,
     write_base,
 )
-from hardware.kit.fasteners import screw
-from hardware.kit.game_board import floor_mm
-from hardware.kit.led_frame import PITCH_MM, RAIL_MM, rail_panel, strip_lengths, strip_parts
-from hardware.kit.panels import SHEET_MM, FlatPanel, write_panel, write_panels
+from hardware.kit.parts.game_board import floor_mm
+from hardware.kit.parts.led_frame import RAIL_MM, rail_panel, strip_lengths, strip_parts
+from hardware.kit.parts.panels import SHEET_MM, FlatPanel, write_panel, write_panels
 from hardware.kit.pcb import TrayShape, shape_of
-from hardware.kit.sheets import FlatPart, Label, discs
-from hardware.kit.solids import Prism
-from hardware.kit.triazzle.plan import TriazzlePlan
-from hardware.kit.triazzle.sections import END_MM
+from hardware.kit.triazzle.plan import END_MM, TriazzlePlan
 from hardware.kit.triazzle.shapes import LIGHT_MM, RIB_MM, drawn_area, frog_room, pocket, printed_place, triangle
 
 LATTICE_MM = DECK_MM  # from the same sheet; pieces stand well above it, for fingers to grip
@@ -115,7 +114,7 @@ def _paper_top(plan: TriazzlePlan) -> float:
 def _strip_middles(plan: TriazzlePlan) -> dict[Side, float]:
     """The x or y of each side's LED strip, just outside the board and all that is drawn on it."""
     (width, height), (west, north, _, south) = plan.board.size_mm, drawn_area(plan.file).bounds
-    out = RAIL_MM / 2 + PITCH_MM / 4
+    out = RAIL_MM / 2 + LED_PITCH_MM / 4
     return {
         "north": min(north, 0) - out,
         "east": width + out,
@@ -152,7 +151,7 @@ def _write_housing(folder: Path, plan: TriazzlePlan, trays: Sequence[TrayShape],
             "south": (left, south, right, front),
             "west": (left, back, west, front),
         }
-        cut = max(shapely.get_parts(box(*reach[side]) - taken), key=lambda part: part.area)
+        cut = largest_part(box(*reach[side]) - taken)
         taken |= cut.buffer(0.2, join_style="mitre")
         panels.append(rail_panel(side, strip, cut, bottom, lifted(5).shift))
         parts += strip_parts(side, strip, bottom + SHEET_MM, lifted(5).shift)

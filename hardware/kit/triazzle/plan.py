@@ -1,7 +1,8 @@
-"""Which disc lies under each frog and which way up, and whether such pieces are safe and can be read."""
+"""The plan of a Triazzle tray or coupon: the disc under each frog, the circuit boards, and the checks on both."""
 
-from itertools import combinations
-from math import dist, sqrt
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from math import ceil, dist, floor, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -9,25 +10,39 @@ import shapely
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from hardware.base.board import Board, Point, disc_size
+from firmware_bridge.pico.wiring import MAX_CHANNELS
+from hardware.base.board import Board, Piece, Point, Sensor, disc_size, turned_about
 from hardware.base.errors import InputError
 from hardware.base.magnets import FULL_SCALE, Floats, disc_field
-from hardware.base.pajaggle.tray_layout import TrayLayout
-from hardware.base.triazzle.board import KIND_MAGNETS, MAGNET_INSET_MM, board_of, geometry_of, turning_point
-from hardware.base.triazzle.file import Frogs, TriazzleFile
+from hardware.base.pajaggle.tray_layout import WING_MM, TrayLayout
+from hardware.base.triazzle.board import (
+    KIND_MAGNETS,
+    MAGNET_INSET_MM,
+    board_of,
+    geometry_of,
+    tray_sections,
+    turning_point,
+)
+from hardware.base.triazzle.file import Cell, Colour, Frogs, TriazzleFile
 from hardware.base.triazzle.geometry import geometry_of_file, toward_edges
-from hardware.kit.discs import check_safe, thinnest_piece_mm
 from hardware.kit.fit import AS_DRAWN, WALL_MM, StripResult
-from hardware.kit.game_board import built_gap_mm
-from hardware.kit.pcb.stack import room_for_floor
-from hardware.kit.triazzle.sections import section_layouts, turns_about
-from hardware.kit.triazzle.shapes import RIB_MM, UPRIGHT, pocket
+from hardware.kit.magnets import check_safe, thinnest_piece_mm
+from hardware.kit.parts.game_board import built_gap_mm
+from hardware.kit.pcb.shape import room_for_floor
+from hardware.kit.pcb.wing import SHORTEST_MM
+from hardware.kit.triazzle.shapes import RIB_MM, UPRIGHT, drawn_area, led_of, pocket
 from hardware.sensing.triazzle.detector import FrogDetector
 from hardware.sensing.triazzle.fields import FrogFields
 
 THINNEST_RIB_MM = 0.7
 STRENGTHS = (0.9, 1.1)  # of a weak and of a strong batch of discs
 _SCAN_TIMES_MS = range(0, 1000, 20)
+
+SEAM_MM = 0.5  # between two circuit boards, whose edges are milled less exactly than their holes
+END_MM = 7.0  # beyond the northmost and southmost cells
+SENSOR_TO_EDGE_MM = 3.0
+USB_PLUG_MM = 45.0
+LARGEST_MM = 600.0
 
 
 class Disc(NamedTuple):
@@ -142,3 +157,88 @@ def _readings(piece: list[Disc], gap_mm: float) -> Floats:
     fields = [np.sign(it.half) * disc_field(it.magnet, x - it.at[0], y - it.at[1], gap_mm) for it in piece]
     total: Floats = np.sum(fields, axis=0)
     return total
+
+
+def section_layouts(board: Board) -> list[TrayLayout]:
+    """The designs to order, wired as `TriazzleTray` reads and lights them. A turned section needs none of its own."""
+    geometry = geometry_of(board)
+    sections, cells = tray_sections(board), geometry.cell
+    if crowded := next((section for section in sections if 3 * len(section) > MAX_CHANNELS), None):
+        raise InputError(
+            f"the row of cell {crowded[0].id} has {len(crowded)} cells, and a Pico reads {MAX_CHANNELS // 3}"
+        )
+    west, north, east, south = drawn_area(geometry.file).bounds
+    seams = [_seam(*pair) for pair in pairwise(sections)]
+    if middle := turns_about(board):
+        far_west, far_north = turned_about(middle, (east, south))
+        west, north = floor(min(west, far_west)), round(min(north, far_north), 1)
+        east, seams, sections = turned_about(middle, (west, north))[0], [middle[1]], sections[:1]
+    else:
+        west, north, east = floor(west), floor(north), ceil(east)
+    norths = [north, *(seam + SEAM_MM / 2 for seam in seams)]
+    souths = [*(seam - SEAM_MM / 2 for seam in seams), ceil(south)]
+    layouts: list[TrayLayout] = []
+    for index, section in reversed(list(enumerate(sections))):
+        height, above = souths[index] - norths[index], 0.0 if index else END_MM
+        # The last has room for multiplexers beside the wing.
+        below = 0.0 if layouts or middle else max(END_MM, SHORTEST_MM - height - above)
+        # Beside a short section, its wing and its USB plug reach past the next, so they stand further east.
+        if layouts and height < SHORTEST_MM + USB_PLUG_MM:
+            east += WING_MM + 1
+        places = (sensor.at for cell in section for sensor in cell.sensors)
+        layout = TrayLayout(
+            f"{board.name}: " + ("both sections" if middle else f"section {index + 1} of {len(sections)}"),
+            (west, norths[index], east, souths[index]),
+            tuple(Sensor(channel, at) for channel, at in enumerate(places)),
+            tuple(led_of(cells[cell.id], geometry.file.side_mm) for cell in section),
+            board.gap_mm,
+            board.piece_thickness_mm,
+            margins=(above, below),
+        )
+        _check_size(layout)
+        layouts.insert(0, layout)
+    return layouts
+
+
+def turns_about(board: Board) -> Point | None:
+    return turning_point(board) if geometry_of(board).file.turned_section else None
+
+
+def _check_size(layout: TrayLayout) -> None:
+    west, north, east, south = layout.outline
+    if max(east - west, south - north) > LARGEST_MM:
+        raise InputError(
+            f"the tray would need a circuit board of {east - west:.0f} x {south - north:.0f} mm, and the limit is "
+            f"{LARGEST_MM:g} mm a side; use fewer or smaller cells"
+        )
+
+
+def _seam(northern: Sequence[Piece], southern: Sequence[Piece]) -> float:
+    above, last = max((sensor.at[1], cell.id) for cell in northern for sensor in cell.sensors)
+    below, first = min((sensor.at[1], cell.id) for cell in southern for sensor in cell.sensors)
+    if below - above < 2 * SENSOR_TO_EDGE_MM + SEAM_MM:
+        raise InputError(
+            f"no straight edge between two circuit boards can part cell {last} from cell {first}; "
+            "give the cells of a row that point the same way the same y"
+        )
+    return round((above + below) / 2, 2)
+
+
+def coupon_for(plan: TriazzlePlan) -> TriazzlePlan:
+    """A hexagon with the board's sizes, for two of its pieces that match and show the most different halves."""
+    file, side = plan.file, plan.file.side_mm
+    halves = {layout: set(geometry_of_file(file).parse(layout)) for layout in file.layouts}
+    pairs = [(a, b) for a, b in combinations(file.layouts, 2) if any(-half in halves[b] for half in halves[a])]
+    layouts = max(pairs, key=lambda pair: len(halves[pair[0]] | halves[pair[1]]), default=file.layouts[:1])
+    cells = []
+    for row, letter in enumerate("AB"):
+        for column in range(3):
+            up = (row + column) % 2 == 0
+            at = (side * (column + 1) / 2, side * sqrt(3) / 2 * (row + (2 if up else 1) / 3))
+            cells.append(Cell(f"{letter}{column + 1}", (round(at[0], 2), round(at[1], 2)), "up" if up else "down"))
+    ends = [tuple(cell.id for cell in end) for end in (cells[: len(layouts)], cells[-len(layouts) :])]
+    colours = (Colour(file.colours[0].name, *ends), Colour(file.colours[1].name, *reversed(ends)))
+    small = replace(
+        file, turned_section=UNSET, name="Coupon", layouts=layouts, colours=colours, printed=(), cells=tuple(cells)
+    )
+    return plan_triazzle(board_of(small), plan.fit)

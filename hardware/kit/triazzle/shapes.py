@@ -10,7 +10,7 @@ from hardware.base.board import Point
 from hardware.base.triazzle.file import Cell, Printed, TriazzleFile
 from hardware.base.triazzle.geometry import EDGES, geometry_of_file, toward_edges
 from hardware.kit.fit import CLEARANCE_MM
-from hardware.kit.sheets import disc
+from hardware.kit.formats.sheets import disc
 
 RIB_MM = 1.2  # between two cells; any wider, and the largest disc would lose its cover
 LIGHT_MM = 7.0  # the window over an LED, which glows through the paper face

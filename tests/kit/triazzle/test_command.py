@@ -12,7 +12,7 @@ from companion.program.families.triazzle import FAMILY
 from hardware.base.files import write_json
 from hardware.kit.pcb import kicad
 from hardware.kit.triazzle import plan
-from hardware.kit.triazzle.readme import PURPOSES
+from hardware.kit.triazzle.kit import PURPOSES
 from tests.kit.kits import rows_in
 from tests.kit.triazzle.kits import STAR, field_of, pieces_in, run_build, scaled, shifted
 

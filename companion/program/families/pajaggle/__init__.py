@@ -41,8 +41,8 @@ class PajaggleFamily(Family):
             raise InputError(f"the input {kind!r} could not be started: {error}") from error
 
     def plan_kit(self, board: Board, afresh: bool, fit: StripResult) -> WriteKit:
-        from hardware.kit.kit import write_kit
-        from hardware.kit.magnet_plan import plan_board
+        from hardware.kit.pajaggle.kit import write_kit
+        from hardware.kit.pajaggle.magnet_plan import plan_board
 
         return partial(write_kit, plan_board(board, afresh, fit))
 

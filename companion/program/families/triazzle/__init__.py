@@ -35,8 +35,8 @@ class TriazzleFamily(Family):
         )
 
     def plan_kit(self, board: Board, afresh: bool, fit: StripResult) -> WriteKit:
-        from hardware.kit.triazzle.faces import Art
         from hardware.kit.triazzle.kit import write_triazzle_kit
+        from hardware.kit.triazzle.pieces import Art
         from hardware.kit.triazzle.plan import plan_triazzle
 
         plan = plan_triazzle(board, fit)

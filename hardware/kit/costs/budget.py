@@ -1,0 +1,112 @@
+"""The budgets of what several kinds of build share. Every price, time and current here is a guess."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from pathlib import Path
+
+from hardware.base.board import Board, disc_size
+from hardware.drivers.led_layouts import LED_PITCH_MM, frame_leds
+from hardware.drivers.leds import FULL_COLOUR_MILLIAMPS, IDLE_MILLIAMPS
+from hardware.kit import assembly
+from hardware.kit.costs.bill import Budget, Line, Load, Task, packs, postage, total
+from hardware.kit.costs.workshop import FIRST_MATERIAL_USD, Structure, making, structure_of
+from hardware.kit.pcb import SUPPLY_AMPERES, Part
+
+SPARES = 1.1  # discs and reeds get lost and broken
+IMPORT_TAX = 0.2  # on the circuit boards, which come from abroad
+SUPPLY_HEADROOM = 1.25
+PI_SUPPLY, LED_SUPPLY, TRAY_SUPPLY = "The Pi's own", "LED supply", "Tray supply"
+
+BASICS = Budget((postage("an electronics shop", 10.0),), (Task("Install the companion on the Pi", 60),))
+PANEL = Budget(
+    (
+        Line("electronics", "Four-digit display with HT16K33", "0.56 inch, I2C", 1, 10.0),
+        Line("electronics", "Push button", "24 mm arcade", 2, 2.0),
+        Line("electronics", "Passive piezo buzzer and 220 Ω resistor", "", 1, 2.0),
+        Line("electronics", "Jumper wires: pack of 40", "", 1, 4.0),
+    ),
+    (Task("Wire the display, the buttons and the buzzer", 60),),
+    (Load(PI_SUPPLY, "Timer display", 10, 120), Load(PI_SUPPLY, "Buzzer and buttons", 0, 15)),
+)
+MAPPING = Budget(tasks=(Task("Map the board, and check the drawing", 60),))
+TEST_STRIP = Budget(
+    (
+        Line("sheets and pieces", "Test strip, ordered before the rest", "", 1, FIRST_MATERIAL_USD, "service"),
+        postage("the cutting service", 15.0, "service"),
+    ),
+    (Task("Make and try the test strip", 45),),
+)
+TRYING = Budget(tasks=(Task("Try the fit, power up, calibrate, and find what is wrong", 180),))
+
+
+def stand_budgets(folder: Path, board: Board, led_cap_ma: float) -> dict[str, Budget]:
+    """The budgets of the timer in its case, and of the mast if the folder has one."""
+    budgets = {"timer": total([BASICS, PANEL, making(structure_of(folder / "case" / assembly.FILE))])}
+    if (mast := folder / "mast" / assembly.FILE).exists():
+        camera = Budget(
+            (Line("electronics", "Webcam or Pi camera", "720p or more", 1, 30.0),),
+            (Task("Saw and drill the sticks, and set the camera up", 60),),
+        )
+        lights = frame_on_the_pi(board, led_cap_ma)
+        budgets["camera"] = total([BASICS, PANEL, camera, lights, making(structure_of(mast))])
+    return budgets
+
+
+def tray_of(kit: Path, folder: Path) -> Structure:
+    """The parts of the assembly in `folder` without the timer's case, which is optional."""
+    return structure_of(folder / assembly.FILE).without(structure_of(kit / "case" / assembly.FILE))
+
+
+def circuit(supply: str, order: Sequence[Part], sensor_ma: tuple[float, float], leds: int, led_cap_ma: float) -> Budget:
+    """The budget of one circuit board, its Pico and its supply. The order is empty if it comes with another's."""
+    on_tray = (Load(supply, "Hall sensors", *sensor_ma), _led_load(supply, leds, led_cap_ma))
+    ordered = [Line("circuit boards", *part) for part in order]
+    tax = round(IMPORT_TAX * sum(line.usd for line in ordered), 2)
+    lines = (
+        *ordered,
+        *[Line("postage and tax", "Import tax on the circuit boards", f"{IMPORT_TAX:.0%}", 1, tax)] * bool(order),
+        Line("electronics", "USB data cable for the Pico", "", 1, 4.0),
+        _supply(SUPPLY_AMPERES),
+    )
+    ordering = Task("Route, check and order a circuit board", 150 if order else 0)
+    tasks = (ordering, Task("Solder its terminals and sockets", 45))
+    return Budget(lines, tasks, (Load(PI_SUPPLY, "Pico, over USB", 20, 50), *on_tray))
+
+
+def frame(board: Board) -> Budget:
+    metres = ceil(2 * sum(frame_leds(board)) * LED_PITCH_MM / 1000)
+    strip = Line("electronics", "WS2812B strip for the frame, by the metre", "60 LEDs a metre", metres, 6.0)
+    return Budget((strip,), (Task("Cut, stick and solder the LED frame", 60),))
+
+
+def magnets(counts: Mapping[str, int], pieces: int) -> Budget:
+    """The budget of the discs, and of sealing them into pieces."""
+    lines = [
+        packs(
+            "magnets", f"Ferrite disc, {size} mm, never neodymium", "Y30, axial", ceil(SPARES * counts[size]), 50, 5.0
+        )
+        for size in sorted(counts, key=disc_size)
+    ]
+    tasks = (
+        Task("Glue in the discs", 1.5 * sum(counts.values())),
+        Task("Laminate, trim and try the pieces", 8 * pieces, "service"),
+        Task("Trim and try the pieces", 4 * pieces, "own"),
+    )
+    return Budget((*lines, postage("a shop for magnets", 8.0)), tasks)
+
+
+def frame_on_the_pi(board: Board, led_cap_ma: float) -> Budget:
+    load = _led_load(LED_SUPPLY, 2 * sum(frame_leds(board)), led_cap_ma)
+    shifter = Line("electronics", "Level shifter, 330 Ω, 1000 µF, fuse and stripboard", "74AHCT125", 1, 6.0)
+    supply, wiring = _supply(ceil(SUPPLY_HEADROOM * load.most_ma / 1000)), Task("Wire the level shifter", 45)
+    return total([frame(board), Budget((shifter, supply), (wiring,), (load,))])
+
+
+def _led_load(supply: str, count: int, cap_ma: float) -> Load:
+    white = count * (IDLE_MILLIAMPS + 3 * FULL_COLOUR_MILLIAMPS)
+    name = f"{count} LEDs, capped by leds.max_milliamps ({white:.0f} mA if all were white)"
+    return Load(supply, name, count * IDLE_MILLIAMPS, max(min(white, cap_ma), count * IDLE_MILLIAMPS))
+
+
+def _supply(amps: float) -> Line:
+    return Line("electronics", f"5 V supply, {amps:g} A", "regulated", 1, 6.0 + 2 * amps)

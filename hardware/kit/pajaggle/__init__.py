@@ -1,0 +1,1 @@
+"""The kit for a Pajaggle board: its magnets, its hall or reed tray, its dock and its coupon."""

@@ -1,0 +1,75 @@
+"""What a Pajaggle tray or coupon costs, takes and draws. Every price, time and current here is a guess."""
+
+from collections import Counter
+from math import ceil
+from pathlib import Path
+
+from firmware_bridge.pico.wiring import CHANNELS_PER_ADDRESS
+from hardware.base.board import Board
+from hardware.drivers.led_layouts import frame_leds
+from hardware.kit import assembly
+from hardware.kit.costs import budget
+from hardware.kit.costs.bill import Budget, Line, Load, Task, packs, postage, total
+from hardware.kit.costs.workshop import Structure, making, piece_set_in, structure_of
+from hardware.kit.pajaggle.reed_plan import GLASS_MM, LENGTH_MM, ReedPlan
+from hardware.kit.pcb import TrayReport
+
+
+def coupon_budget(folder: Path, coupon: Board) -> Budget:
+    """The budget of a coupon that is wired by hand on a breadboard."""
+    lines = (
+        packs("electronics", "Linear hall sensor", "DRV5055A1, SOT-23", coupon.channel_count, 10, 9.0),
+        packs("electronics", "16-way multiplexer on a breakout", "CD74HC4067", CHANNELS_PER_ADDRESS, 5, 7.0),
+        Line("electronics", "Narrow LED strip, the shortest that is sold", "WS2812B-2020", 1, 6.0),
+        Line("electronics", "Raspberry Pi Pico with headers, and its cable", "", 1, 8.0),
+        Line("electronics", "Breadboard, level shifter, resistors, capacitors, thin wire", "74AHCT125", 1, 14.0),
+        postage("an electronics shop", 10.0),
+    )
+    tasks = (Task("Solder and wire the sensors", 15 * coupon.channel_count + 60),)
+    return total([Budget(lines, tasks), _coupon_without_sensors(folder, coupon)])
+
+
+def coupon_board_budget(folder: Path, coupon: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
+    board = budget.circuit(budget.TRAY_SUPPLY, tray.order, tray.sensor_milliamps, len(coupon.sockets), led_cap_ma)
+    return total([board, _coupon_without_sensors(folder, coupon)])
+
+
+def _coupon_without_sensors(folder: Path, coupon: Board) -> Budget:
+    made = making(structure_of(folder / assembly.FILE), [piece_set_in(folder / "pieces")])
+    return total([budget.TEST_STRIP, _magnets_of(coupon), made, Budget(tasks=(Task("Run the coupon's test", 45),))])
+
+
+def reed_budget(folder: Path, plan: ReedPlan, led_cap_ma: float) -> Budget:
+    made = making(budget.tray_of(folder.parent, folder), [piece_set_in(folder / "pieces")])
+    parts = [_reeds(len(plan.reeds)), budget.frame_on_the_pi(plan.board, led_cap_ma), _magnets_of(plan.board)]
+    return total([budget.BASICS, budget.MAPPING, *parts, made, budget.TRYING])
+
+
+def hall_budget(folder: Path, board: Board, tray: TrayReport, led_cap_ma: float) -> Budget:
+    made = making(budget.tray_of(folder, folder), [piece_set_in(folder / "pieces")])
+    leds = len(board.sockets) + 2 * sum(frame_leds(board))
+    boards = budget.circuit(budget.TRAY_SUPPLY, tray.order, tray.sensor_milliamps, leds, led_cap_ma)
+    return total([budget.BASICS, budget.MAPPING, boards, budget.frame(board), _magnets_of(board), made, budget.TRYING])
+
+
+def piece_set_budget(folder: Path, board: Board) -> Budget:
+    """The budget of a further set of pieces, ordered on its own."""
+    return total([_magnets_of(board), making(Structure((), {}), [piece_set_in(folder / "pieces")])])
+
+
+def _reeds(count: int) -> Budget:
+    switches, name = ceil(budget.SPARES * count), f"Reed switch, {LENGTH_MM:g} x {GLASS_MM:g} mm glass, normally open"
+    lines = (
+        packs("electronics", name, "10 to 15 AT", switches, 10, 5.0),
+        packs("electronics", "Diode", "1N4148", switches, 100, 3.0),
+        Line("electronics", "Hook-up wire, 10 m", "30 AWG", 1, 5.0),
+    )
+    tasks = (Task("Bend, glue, wire and try the reeds", 12 * count),)
+    return Budget(lines, tasks, (Load(budget.PI_SUPPLY, "Reed matrix", 0, 1),))
+
+
+def _magnets_of(board: Board) -> Budget:
+    counts = Counter[str]()
+    for piece in board.pieces:
+        counts[str(piece.magnet)] += piece.circle[0]
+    return budget.magnets(counts, len(board.pieces))

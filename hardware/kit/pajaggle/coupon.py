@@ -1,0 +1,90 @@
+"""A coupon of one socket and one doubler, to prove the method before ordering a tray."""
+
+from pathlib import Path
+
+import shapely
+from msgspec.structs import replace
+from shapely import box
+from shapely.geometry.base import BaseGeometry
+
+from hardware.base.board import FORMAT, Board, Piece, Socket
+from hardware.base.files import write_json
+from hardware.base.pajaggle.builtin import RING_CIRCLE
+from hardware.base.pajaggle.outlines import outline
+from hardware.base.pajaggle.tray_layout import LED_MM, MARGIN_MM, MOUNTING_HOLE_MM, THICKNESS_MM, tray_for
+from hardware.kit.assembly import PlacedPart, flat_at, moved, screw
+from hardware.kit.fit import AS_DRAWN, StripResult
+from hardware.kit.formats.sheets import FlatPart, Label, discs
+from hardware.kit.guides.wiring import coupon_wiring, wiring_diagram
+from hardware.kit.magnets import discs_in, signal
+from hardware.kit.pajaggle.magnet_plan import plan_board
+from hardware.kit.parts.circuit_mount import DECK_MM, circuit_parts, deck_panel, feet_under, lifted
+from hardware.kit.parts.game_board import floor_mm, poke_holes, seated_pieces, write_game_board
+from hardware.kit.parts.panels import write_panel, write_part
+from hardware.kit.parts.pieces import Blank, blank_for, blanks_for, write_pieces
+from hardware.kit.pcb import TrayShape
+
+SIZE_MM = (80.0, 46.0)
+_SOT23_MM = (2.7, 3.1)  # across its leads, and along its body
+
+
+def coupon_for(board: Board, fit: StripResult = AS_DRAWN) -> Board:
+    """The coupon as a small board, with shapes of its own but the real board's thickness and gap."""
+    # Neighbouring strengths are the hardest case. The insert has the look-alike's disc, so calibration learns it.
+    _, weaker, stronger, *_ = discs_in(board.piece_thickness_mm)
+    weakest = min((it.magnet for it in board.pieces if it.magnet and it.role == "ring"), key=signal, default=None)
+    sockets = (
+        Socket("A1", (23.0, 23.0), ("north", "south", "west")),
+        Socket("A2", (57.0, 23.0), ("north", "east", "south")),
+    )
+    pieces = (
+        Piece("A1", "A1", "single", "gear", stronger, outline=outline("gear", 9, 14, 11), label="gear"),
+        Piece("A2r", "A2", "ring", "ring", weakest, RING_CIRCLE, outline=outline("wave", 8, 16.2, 14), label="ring"),
+        Piece("A2i", "A2", "insert", "star", weaker, outline=outline("star", 5, 8, 4.6), label="star"),
+    )
+    bare = Board(
+        FORMAT, "Coupon", SIZE_MM, sockets, pieces, (("A1", "A2"),), (), board.piece_thickness_mm, board.gap_mm
+    )
+    return plan_board(bare, fit=fit).board
+
+
+def coupon_blanks(coupon: Board, fit: StripResult = AS_DRAWN) -> list[Blank]:
+    """The coupon's pieces, and a look-alike that differs from the single only in its magnet."""
+    look_alike = blank_for(coupon, replace(coupon.pieces[0], magnet=coupon.pieces[-1].magnet), fit)
+    return [*blanks_for(coupon, fit), *([look_alike._replace(name="look-alike")] if look_alike else [])]
+
+
+def sensor_plate(coupon: Board) -> FlatPart:
+    """The plate that holds hand-wired sensors and LEDs where a tray has them. It replaces tray and deck."""
+    across, along = (side / 2 for side in _SOT23_MM)
+    sensors = [sensor for piece in coupon.pieces for sensor in piece.sensors]
+    windows = [box(x - across, y - along, x + across, y + along) for x, y in (sensor.at for sensor in sensors)]
+    leds = [shapely.Point(it.at).buffer(max(LED_MM) / 2 + 0.4, cap_style="square") for it in coupon.sockets]
+    labels = [Label(str(sensor.channel), (sensor.at[0], sensor.at[1] + along + 1.6), 2) for sensor in sensors]
+    return FlatPart(_plate(coupon) - shapely.union_all([*windows, *leds]), labels=labels)
+
+
+def write_coupon(folder: Path, coupon: Board, fit: StripResult, tray: TrayShape | None) -> list[PlacedPart]:
+    """Write the coupon's files, and return its parts as they stand on its own circuit board."""
+    board = write_game_board(folder, coupon, _plate(coupon))
+    write_part(folder / f"sensor-plate-{DECK_MM:g}mm", sensor_plate(coupon), DECK_MM)
+    pieces = seated_pieces(coupon, write_pieces(folder / "pieces", coupon_blanks(coupon, fit)))
+    footnote = "Sensor pins are those of the SOT-23 package. The sensor plate is marked with the channel numbers."
+    wiring_diagram("Coupon on a breadboard", coupon_wiring(coupon), footnote).save(folder / "wiring.svg")
+    write_json(folder / "board.json", coupon)
+    if tray is None:
+        return []
+    top = DECK_MM + floor_mm(coupon) + coupon.piece_thickness_mm
+    return [
+        *circuit_parts([tray]),
+        *write_panel(folder, deck_panel(_plate(coupon), [tray], poke_holes(coupon)), DECK_MM),
+        *moved(board + pieces, (0, 0, DECK_MM)),
+        *(screw(lifted(7, "Screws"), flat_at(*at, top), top + THICKNESS_MM) for at in tray_for(coupon).mounting_holes),
+        *feet_under(tray, (0, 0, *coupon.size_mm)),
+    ]
+
+
+def _plate(coupon: Board) -> BaseGeometry:
+    """The outline of each of the coupon's layers, with the circuit board's screw holes."""
+    width, height = coupon.size_mm
+    return box(-MARGIN_MM, 0, width + MARGIN_MM, height) - discs(tray_for(coupon).mounting_holes, MOUNTING_HOLE_MM)

@@ -1,0 +1,211 @@
+"""Everything that `pajaggle build` writes for a Pajaggle board."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from firmware_bridge.pico.wiring import MAX_CHANNELS
+from hardware.base.board import Board, Piece, disc_size
+from hardware.base.errors import InputError
+from hardware.base.files import write_json
+from hardware.base.pajaggle.builtin import builtin_board
+from hardware.base.pajaggle.tray_layout import MARGIN_MM, tray_for
+from hardware.drivers.reed_matrix import SWITCHES
+from hardware.kit import pcb
+from hardware.kit.assembly import PlacedPart, moved
+from hardware.kit.cameras import CAMERAS, USUAL_CAMERA
+from hardware.kit.costs.bill import describe_prices, write_budgets
+from hardware.kit.costs.budget import stand_budgets
+from hardware.kit.costs.workshop import Structure, cuts_in, making
+from hardware.kit.fit import StripResult
+from hardware.kit.formats.output_folder import files_in, staged
+from hardware.kit.formats.text import Row, some_of, write_csv
+from hardware.kit.guides.exploded import write_checked_assembly
+from hardware.kit.guides.readme import KitReport, write_readme
+from hardware.kit.guides.wiring import LEVELS, write_wiring
+from hardware.kit.magnets import flux_index, has_shapes, outline_of, room_of
+from hardware.kit.pajaggle import budget, dock
+from hardware.kit.pajaggle.coupon import coupon_for, write_coupon
+from hardware.kit.pajaggle.jig import drill_depth_mm, drill_mm, write_jigs
+from hardware.kit.pajaggle.magnet_plan import Plan, describe_plan, write_confusions
+from hardware.kit.pajaggle.reed_plan import ReedPlan, plan_reeds
+from hardware.kit.pajaggle.reed_plate import write_reed_notes, write_reed_tray
+from hardware.kit.parts import clips
+from hardware.kit.parts.circuit_mount import COUPON_APART, DECK_MM
+from hardware.kit.parts.game_board import seated_pieces, socket_layer, write_game_board
+from hardware.kit.parts.mast import plan_mast
+from hardware.kit.parts.panels import SHEET_MM
+from hardware.kit.parts.pieces import blanks_for, write_fit_strip, write_pieces
+from hardware.kit.stands import case_beside_tray, write_checked_case, write_checked_mast
+
+
+def write_kit(plan: Plan, folder: Path, route: bool, led_cap_ma: float) -> KitReport:
+    board, notes = plan.board, list(plan.notes)
+    with staged(folder) as stage:
+        write_json(stage / "board.json", board)
+        write_confusions(stage / "undetectable.csv", plan)
+        write_jigs(stage / "pieces" / "drill", board, plan.fit)
+        pieces = _write_magnets_and_pieces(stage, board, plan.fit)
+        game_board = write_game_board(stage / "game-board", board)
+        case_parts = write_checked_case(stage / "case", notes)
+        mast = _write_mast(stage / "mast", board, case_parts, notes)
+        notes += _board_notes(board)
+        budgets = stand_budgets(stage, board, led_cap_ma)
+        if reeds := _plan_reeds(plan, notes):
+            parts = _write_reed_tray(stage / "reed-tray", reeds, plan, game_board)
+            parts += case_beside_tray(case_parts, board.size_mm[0] + MARGIN_MM, board.size_mm[1])
+            write_checked_assembly(stage / "reed-tray", parts, notes)
+            budgets["reed"] = budget.reed_budget(stage / "reed-tray", reeds, led_cap_ma)
+        if tray := _write_hall_tray("hall tray", stage / "hall-tray", board, route, notes):
+            shape = pcb.shape_of(tray_for(board))
+            parts = dock.write_hall_dock(stage / "dock", board, shape) if clips.can_hold(board) else []
+            parts += moved(game_board + pieces, (0, 0, DECK_MM))
+            parts += case_beside_tray(case_parts, shape.outline.bounds[2], board.size_mm[1])
+            notes += tray.notes
+            write_checked_assembly(stage, parts, notes)
+            budgets["hall"] = budget.hall_budget(stage, board, tray, led_cap_ma)
+            budgets["pieces"] = budget.piece_set_budget(stage, board)
+        for level in (it for it in LEVELS if it in budgets and it != "camera"):  # the mast has its own
+            write_wiring(stage / f"wiring-{level}.svg", level)
+        coupon = coupon_for(board, plan.fit)
+        write_fit_strip(stage / "test-strip", _test_strip_outline(board, coupon), board.piece_thickness_mm)
+        coupon_tray = _write_hall_tray("coupon tray", stage / "coupon" / "tray", coupon, route, notes)
+        if parts := write_coupon(stage / "coupon", coupon, plan.fit, coupon_tray and pcb.shape_of(tray_for(coupon))):
+            write_checked_assembly(stage / "coupon", parts, notes, COUPON_APART)
+            budgets["coupon"] = budget.coupon_budget(stage / "coupon", coupon)
+            if coupon_tray:
+                budgets["coupon-board"] = budget.coupon_board_budget(stage / "coupon", coupon, coupon_tray, led_cap_ma)
+        if game_board:
+            budgets["game-board"] = making(Structure(cuts_in(stage / "game-board"), {}))
+        write_budgets(stage, budgets)
+        if route and coupon_tray and coupon_tray.notes:
+            notes.append(f"Coupon tray: {coupon_tray.notes[-1]}")
+        notes += guesses_in(board)  # last, where the eye rests
+        trays = {"Hall tray": tray, "Coupon tray": coupon_tray}
+        findings = [
+            f"Magnets: {describe_plan(plan)}",
+            *(f"{name}: {report.verdict}" for name, report in trays.items() if report),
+            describe_prices(budgets),
+            *mast,
+            *notes,
+        ]
+        write_readme(stage, board, findings)
+        return KitReport(files_in(stage), budgets, notes, findings, _summary(plan, reeds, tray))
+
+
+def _summary(plan: Plan, reeds: ReedPlan | None, tray: pcb.TrayReport | None) -> dict[str, object]:
+    return {
+        "magnets": {piece.id: piece.magnet for piece in plan.board.pieces},
+        "drop_ins": plan.drop_ins,
+        "undetectable": [confusion._asdict() for confusion in plan.undetectable],
+        "marginal_reeds": [reed.piece for reed in reeds.reeds if not reed.sure] if reeds else None,
+        "unrouted": tray.unrouted if tray else None,
+        "orderable": bool(tray and tray.orderable),
+    }
+
+
+def _write_magnets_and_pieces(folder: Path, board: Board, fit: StripResult) -> list[PlacedPart]:
+    write_magnet_list(folder / "magnets.csv", board)
+    return seated_pieces(board, write_pieces(folder / "pieces", blanks_for(board, fit)))
+
+
+def _test_strip_outline(board: Board, coupon: Board) -> shapely.Polygon:
+    """The single with the longest edge that has room for the test strip's dots, or else the coupon's."""
+
+    def singles(source: Board) -> list[shapely.Polygon]:
+        outlines = (outline_of(piece) for piece in source.pieces if piece.role in ("single", "center"))
+        return [it for it in outlines if it and it.contains(shapely.Point(0, 0).buffer(5))]
+
+    return max(singles(board) or singles(coupon), key=lambda outline: outline.length)
+
+
+def _board_notes(board: Board) -> list[str]:
+    notes = []
+    if has_shapes(board) and socket_layer(board).cut.geom_type != "Polygon":
+        notes.append("Some sockets touch, so the cut board's socket layer falls into loose parts.")
+    if not clips.can_hold(board):
+        notes.append("No dock: its clips need a board of at least {:g} x {:g} mm.".format(*clips.LEAST_BOARD_MM))
+    return notes
+
+
+def _write_mast(folder: Path, board: Board, case_parts: list[PlacedPart], notes: list[str]) -> list[str]:
+    try:
+        mast = plan_mast(board, CAMERAS[USUAL_CAMERA])
+    except InputError as error:
+        notes.append(f"No mast: {error}.")
+        return []
+    return [write_checked_mast(folder, mast, case_parts, notes)]
+
+
+def _plan_reeds(plan: Plan, notes: list[str]) -> ReedPlan | None:
+    if len(plan.board.pieces) > SWITCHES:
+        notes.append(f"No reed tray: it has {SWITCHES} switches, and this board has {len(plan.board.pieces)} pieces.")
+        return None
+    reeds = plan_reeds(plan.board, plan.fit)
+    if (proud := reeds.board.piece_thickness_mm - plan.board.piece_thickness_mm) > 0:
+        notes.append(
+            f"The reed tray's pieces are {proud:.1f} mm thicker, for stronger discs: do not drill originals for it."
+        )
+    if marginal := [reed.piece for reed in reeds.reeds if not reed.sure]:
+        notes.append(f"The reeds under {some_of(marginal)} are marginal; see reed-tray/README.md.")
+    return reeds
+
+
+def _write_reed_tray(folder: Path, reeds: ReedPlan, plan: Plan, game_board: list[PlacedPart]) -> list[PlacedPart]:
+    board, parts = reeds.board, write_reed_tray(folder, reeds)
+    write_reed_notes(folder / "README.md", reeds)
+    if board.piece_thickness_mm == plan.board.piece_thickness_mm:
+        write_jigs(folder / "pieces" / "drill", board, plan.fit)
+    parts += moved(game_board + _write_magnets_and_pieces(folder, board, plan.fit), (0, 0, SHEET_MM))
+    return parts + (dock.write_reed_dock(folder / "dock", board) if clips.can_hold(board) else [])
+
+
+def _write_hall_tray(name: str, folder: Path, board: Board, route: bool, notes: list[str]) -> pcb.TrayReport | None:
+    if board.channel_count > MAX_CHANNELS:
+        notes.append(f"No {name}: it has {MAX_CHANNELS} channels, and this board needs {board.channel_count}.")
+        return None
+    try:
+        return pcb.write_tray(tray_for(board), folder, route)
+    except InputError as error:  # the other levels are still worth building
+        shutil.rmtree(folder, ignore_errors=True)
+        notes.append(f"No {name}: {error}")
+        return None
+
+
+def guesses_in(board: Board) -> list[str]:
+    own, guesses = builtin_board(), []
+    doublers = [pieces for pieces in board.pieces_in.values() if len(pieces) == 2]
+    if not doublers:
+        guesses.append(
+            f"no socket is marked as a doubler, so the tray senses {len(board.pieces)} pieces. If yours has rings and "
+            "inserts, give the editor a photo of the solved board"
+        )
+    if halved := [insert.id for ring, insert in doublers if _is_half_of(insert, ring)]:
+        guesses.append(
+            f"the outlines of {some_of(halved)} are only the editor's sketches, half the size of their rings. "
+            "Give it a photo of the solved board"
+        )
+    thickness = (board.piece_thickness_mm, board.gap_mm)
+    if board.sockets != own.sockets and thickness == (own.piece_thickness_mm, own.gap_mm):
+        guesses.append(
+            "the floor and the pieces have the thicknesses that the editor starts with. Measure them with calipers"
+        )
+    return [f"Check before you order: {guess}." for guess in guesses]
+
+
+def _is_half_of(insert: Piece, ring: Piece) -> bool:
+    alike = len(insert.outline) == len(ring.outline) > 0
+    return alike and np.allclose(insert.outline, np.array(ring.outline) / 2, atol=0.02)
+
+
+def write_magnet_list(path: Path, board: Board) -> None:
+    def row(piece: Piece) -> Row:
+        magnet, room = str(piece.magnet), room_of(board, piece).to_edge_mm
+        wall = "unchecked" if room is None else round(room - disc_size(magnet)[0] / 2, 2)
+        figures = (round(flux_index(magnet), 1), wall, drill_depth_mm(board, piece), drill_mm(piece))
+        return (piece.id, piece.family, piece.role, magnet, *piece.circle, *figures)
+
+    header = "piece family role disc_mm count circle_radius_mm flux_index to_outline_mm drill_depth_mm drill_mm"
+    write_csv(path, header.split(), map(row, board.pieces))

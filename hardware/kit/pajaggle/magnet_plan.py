@@ -1,0 +1,299 @@
+"""The hall tray's plan: a disc for each piece, three sensors under it, and the confusions that remain."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations, count
+from math import dist
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from hardware.base.board import Board, MagnetCircle, Piece, Point, Sensor, disc_size
+from hardware.base.errors import InputError
+from hardware.base.magnets import Floats
+from hardware.base.pajaggle.builtin import builtin_board, sensor_places_for
+from hardware.base.pajaggle.checks import check_board
+from hardware.kit.fit import AS_DRAWN, COVER_MM, StripResult
+from hardware.kit.formats.text import Row, some_of, write_csv
+from hardware.kit.magnets import (
+    FLUX_INDEX_LIMIT,
+    MagnetRoom,
+    best_circle,
+    check_safe,
+    discs_in,
+    fits,
+    flux_index,
+    may_plan,
+    ring_discs_in,
+    room_of,
+    signal,
+    told_apart,
+)
+from hardware.kit.pajaggle.drop_ins import drop_ins
+
+LOOK_ALIKE_COST = 1e4  # more than all the drop-ins of a piece, which cost 1 to 2 each
+INSERT_DISCS = 3
+WEAK_CODES = 60  # a disc that reads less may be seen late, or on the wrong face
+SENSOR_SLACK_MM = 0.5
+TESTED_GAPS_MM = (4.5, 6.0)
+
+RESTARTS = 12
+BLOCK = 5  # pieces chosen together, by trying every combination
+WEAKNESS_COST = 1e-6  # for each ADC code: it only breaks ties
+
+
+class Confusion(NamedTuple):
+    """A wrong piece that reads, in some slot, like the piece that belongs there."""
+
+    piece: str
+    slot: str
+    look_alike: bool
+    fills: float | None  # the share of the slot, where the outlines show that it drops in
+
+
+class Plan(NamedTuple):
+    """A board with its magnets and sensors chosen, and the confusions that remain."""
+
+    board: Board
+    kept: int  # pieces whose magnet is the board file's own
+    drop_ins: int
+    undetectable: tuple[Confusion, ...]
+    notes: tuple[str, ...]
+    fit: StripResult
+
+
+def plan_board(board: Board, afresh: bool = False, fit: StripResult = AS_DRAWN) -> Plan:
+    """Choose every piece's magnets and sensors. The file's own stay where they are safe and fit, unless `afresh`."""
+    built_in = board == builtin_board()
+    if afresh:
+        bare = tuple(replace(piece, magnet=None, magnet_circle=None, sensors=()) for piece in board.pieces)
+        board = replace(board, pieces=bare)
+    for piece in board.pieces:
+        if piece.magnet:
+            check_safe(piece.magnet, f"piece {piece.id}")
+    kept = {
+        piece.id for piece in board.pieces if piece.magnet and fits(piece.magnet, room_of(board, piece), board, fit)
+    }
+    rings = frozenset(piece.id for piece in board.pieces if piece.role == "ring")
+    if any(board.piece[ring].magnet for ring in rings - kept):
+        kept -= rings  # a ring's disc is chosen against the other rings'
+    misfits = [piece.id for piece in board.pieces if piece.magnet and piece.id not in kept]
+    board = _with_circles(board, kept, fit)
+    rooms = {piece.id: room_of(board, piece) for piece in board.pieces}
+    options = _options(board, kept, rooms, fit)
+    families, drops = _families(board), drop_ins(board)
+    alike = [pair for family in families for pair in combinations(family, 2)]
+    # A piece that fills most of a slot is likelier to be left there than one that rattles.
+    rivals = {pair: 1 + fills for pair, fills in drops.items()} | dict.fromkeys(alike, LOOK_ALIKE_COST)
+    discs = choose_discs(options, rivals, families, rings)
+    board, moved = _with_sensors(replace(board, pieces=tuple(replace(p, magnet=discs[p.id]) for p in board.pieces)))
+    check_board(board)
+    both_ways = {*alike, *((second, first) for first, second in alike)}
+    undetectable = [
+        Confusion(piece, slot, (piece, slot) in both_ways, drops.get((piece, slot)))
+        for piece, slot in sorted({*both_ways, *drops})
+        if not told_apart(discs[piece], discs[slot], piece in rings)
+    ]
+    undetectable.sort(key=lambda confusion: (not confusion.look_alike, -(confusion.fills or 0)))
+    unchecked = [piece for piece, room in rooms.items() if room.to_edge_mm is None]
+    notes = _notes(board, misfits, moved, unchecked, built_in)
+    return Plan(board, len(kept), len(drops), tuple(undetectable), notes, fit)
+
+
+def _options(board: Board, kept: set[str], rooms: Mapping[str, MagnetRoom], fit: StripResult) -> dict[str, list[str]]:
+    """The discs that each piece may get, weakest first."""
+    for_rings, usual = _ring_discs(board, rooms, fit), discs_in(board.piece_thickness_mm)
+
+    def choices(piece: Piece) -> Sequence[str]:
+        if piece.role == "insert":  # a strong disc would drown its ring's weak ones
+            return usual[: max(INSERT_DISCS, 1 + len(board.look_alikes(piece.id)))]
+        return for_rings if piece.role == "ring" else usual
+
+    return {
+        it.id: [str(it.magnet)] if it.id in kept else _fitting(choices(it), board, it, rooms[it.id], fit)
+        for it in board.pieces
+    }
+
+
+def _fitting(discs: Sequence[str], board: Board, piece: Piece, room: MagnetRoom, fit: StripResult) -> list[str]:
+    if fitting := [disc for disc in discs if may_plan(disc, room, board, piece, fit)]:
+        return fitting
+    raise InputError(
+        f"piece {piece.id} has {room.to_edge_mm or 0:.1f} mm from its magnet's place to its edge, and the smallest "
+        f"disc, {discs[0]}, needs {fit.room_mm(disc_size(discs[0])[0]):.1f} mm with its cover; check its outline"
+    )
+
+
+def _ring_discs(board: Board, rooms: Mapping[str, MagnetRoom], fit: StripResult) -> list[str]:
+    """One short list for all rings, weakest first: the strongest discs that fit, each told apart from the next."""
+    discs = ring_discs_in(board.piece_thickness_mm)
+    families = [family for family in _families(board) if board.piece[family[0]].role == "ring"]
+    if not families:
+        return []
+    # Each family needs only one ring that takes the strongest, but every ring must take the weakest.
+    fitting = [[_fitting(discs, board, board.piece[ring], rooms[ring], fit) for ring in family] for family in families]
+    tops = [max(discs.index(options[-1]) for options in family) for family in fitting]
+    chosen = [discs[min(tops)]]
+    for disc in reversed(discs[: min(tops)]):
+        enough = len(chosen) >= max(2, *map(len, families))
+        if enough and all(chosen[0] in options for family in fitting for options in family):
+            break
+        if told_apart(disc, chosen[0], rings=True):
+            chosen.insert(0, disc)
+    return chosen
+
+
+def _families(board: Board) -> list[list[str]]:
+    found = defaultdict(list)
+    for piece in board.pieces:
+        found[piece.family, piece.role == "ring"].append(piece.id)
+    return list(found.values())
+
+
+def _with_circles(board: Board, kept: set[str], fit: StripResult) -> Board:
+    def suits(ring: Piece, circle: MagnetCircle) -> bool:
+        return fits(
+            discs_in(board.piece_thickness_mm)[0], room_of(board, replace(ring, magnet_circle=circle)), board, fit
+        )
+
+    circles: dict[str, MagnetCircle] = {}
+    for family in _families(board):
+        members = [board.piece[piece] for piece in family]
+        if members[0].role == "ring" and (unplanned := [piece for piece in members if piece.id not in kept]):
+            # The file's own circle comes first, since its sensors may be built already.
+            shared = next(
+                (it.magnet_circle for it in members if it.magnet_circle and suits(it, it.magnet_circle)), None
+            )
+            shared = shared or best_circle(board, members)
+            circles |= {ring.id: shared if suits(ring, shared) else best_circle(board, [ring]) for ring in unplanned}
+    pieces = (it if it.id in kept else replace(it, magnet_circle=circles.get(it.id)) for it in board.pieces)
+    return replace(board, pieces=tuple(pieces))
+
+
+def _sensor_places(board: Board, piece: Piece) -> list[Point]:
+    return sensor_places_for(board.socket[piece.socket].at, piece.magnet_circle if piece.role == "ring" else None)
+
+
+def _sensors_suit(board: Board, piece: Piece) -> bool:
+    """Whether a piece's sensors lie in the standard pattern, however it is turned about the socket's centre."""
+    centre = board.socket[piece.socket].at
+
+    def spans(places: list[Point]) -> list[float]:
+        return sorted(dist(*pair) for pair in combinations([centre, *places], 2))
+
+    given, wanted = spans([sensor.at for sensor in piece.sensors]), spans(_sensor_places(board, piece))
+    return len(given) == len(wanted) and all(abs(a - b) <= SENSOR_SLACK_MM for a, b in zip(given, wanted, strict=True))
+
+
+def _with_sensors(board: Board) -> tuple[Board, list[str]]:
+    """The board with suitable sensors under every piece, and the pieces whose own sensors had to move."""
+    unsuited = {piece.id for piece in board.pieces if not _sensors_suit(board, piece)}
+    if not unsuited:
+        return board, []
+    channels, placed = count(), {}
+    for piece in (piece for pieces in board.pieces_in.values() for piece in pieces):
+        places = _sensor_places(board, piece) if piece.id in unsuited else [sensor.at for sensor in piece.sensors]
+        placed[piece.id] = replace(piece, sensors=tuple(Sensor(next(channels), at) for at in places))
+    moved = [piece.id for piece in board.pieces if piece.id in unsuited and piece.sensors]
+    return replace(board, pieces=tuple(placed[piece.id] for piece in board.pieces)), moved
+
+
+def _notes(board: Board, misfits: list[str], moved: list[str], unchecked: list[str], built_in: bool) -> tuple[str, ...]:
+    notes = []
+    if misfits and built_in:
+        notes.append("Play with this build's board.json, where thinner discs have replaced the built-in board's.")
+    elif misfits:
+        notes.append(
+            f"The file's discs in {some_of(misfits)} leave no margin for {COVER_MM} mm of cover, and were replaced. "
+            "Use the board.json of this build with its pieces, and the old file with pieces that you have made already."
+        )
+    if moved:
+        notes.append(f"The file's sensors did not suit {some_of(moved)}. They were moved, and all channels renumbered.")
+    if unchecked:
+        notes.append(
+            f"The file gives no shape for {some_of(unchecked)}, so they get no replacement pieces, and neither their "
+            "side cover nor what drops into their slots is checked. Measure each piece before drilling."
+        )
+    if weak := [piece.id for piece in board.pieces if signal(str(piece.magnet)) < WEAK_CODES]:
+        notes.append(f"Only very small discs fit in {some_of(weak)}. The coupon's ring has the weakest: try it first.")
+    if not TESTED_GAPS_MM[0] <= board.gap_mm <= TESTED_GAPS_MM[1]:
+        remedy = (
+            f"Lay {TESTED_GAPS_MM[0] - board.gap_mm:.1f} mm or more of card under the board, and give that as its feet"
+            if board.gap_mm < TESTED_GAPS_MM[0]
+            else "Take any feet off the board"
+        )
+        notes.append(
+            f"The gap of {board.gap_mm:g} mm is outside the {TESTED_GAPS_MM[0]:g} to {TESTED_GAPS_MM[1]:g} mm that "
+            f"the sensing is designed for. {remedy}, or else try the coupon first."
+        )
+    return tuple(notes)
+
+
+def choose_discs(
+    options: Mapping[str, Sequence[str]],
+    rivals: Mapping[tuple[str, str], float],
+    families: Sequence[Sequence[str]],
+    rings: frozenset[str] = frozenset(),
+) -> dict[str, str]:
+    """Choose the discs by a seeded local search. `rivals` holds the cost of each pair of pieces reading alike."""
+    pair_costs: dict[str, dict[str, Floats]] = {piece: {} for piece in options}
+    for (first, second), cost in rivals.items():
+        alike = np.array([[not told_apart(a, b, first in rings) for b in options[second]] for a in options[first]])
+        pair_costs[first][second] = pair_costs[first].get(second, 0) + cost * alike
+        pair_costs[second][first] = pair_costs[first][second].T
+    own_costs = {piece: WEAKNESS_COST * np.array([signal(disc) for disc in options[piece]]) for piece in options}
+
+    def improve(block: Sequence[str], chosen: dict[str, int]) -> bool:
+        grid = np.ix_(*(range(len(options[piece])) for piece in block))
+        axes = dict(zip(block, grid, strict=True))
+        total = np.zeros([len(options[piece]) for piece in block])
+        for piece in block:
+            outside = [costs[:, chosen[other]] for other, costs in pair_costs[piece].items() if other not in axes]
+            total += sum(outside, own_costs[piece])[axes[piece]]
+            for other in block:
+                if other < piece and other in pair_costs[piece]:
+                    total += pair_costs[piece][other][axes[piece], axes[other]]
+        if total.min() > total[tuple(chosen[piece] for piece in block)] - 1e-8:
+            return False
+        chosen.update(zip(block, map(int, np.unravel_index(total.argmin(), total.shape)), strict=True))
+        return True
+
+    def descend(rng: Random) -> dict[str, int]:
+        chosen = {piece: rng.randrange(len(discs)) for piece, discs in options.items()}
+        while True:
+            shuffled = [rng.sample(family, len(family)) for family in rng.sample(families, len(families))]
+            blocks = [family[start : start + BLOCK] for family in shuffled for start in range(0, len(family), BLOCK)]
+            if not sum(improve(block, chosen) for block in blocks):
+                return chosen
+
+    def cost_of(chosen: dict[str, int]) -> float:
+        pairs = sum(costs[chosen[a], chosen[b]] for a in options for b, costs in pair_costs[a].items())
+        return float(pairs / 2 + sum(own_costs[piece][chosen[piece]] for piece in options))
+
+    restarts = RESTARTS if any(len(discs) > 1 for discs in options.values()) else 1
+    best = min((descend(Random(seed)) for seed in range(restarts)), key=cost_of)
+    return {piece: options[piece][index] for piece, index in best.items()}
+
+
+def describe_plan(plan: Plan) -> str:
+    board = plan.board
+    strongest = max(flux_index(str(piece.magnet)) for piece in board.pieces)
+    look_alikes = sum(confusion.look_alike for confusion in plan.undetectable)
+    strays = len(plan.undetectable) - look_alikes
+    judged = f"{strays} of the {plan.drop_ins} ways for a piece to drop into another's slot"
+    return (
+        f"{len(board.pieces)} pieces, {plan.kept} with the board file's own magnet; the highest flux index is "
+        f"{strongest:.0f}, and the limit {FLUX_INDEX_LIMIT:.0f}. Undetectable: {look_alikes} look-alike swaps"
+        + (f", and {judged}." if plan.drop_ins else ".")
+    )
+
+
+def write_confusions(path: Path, plan: Plan) -> None:
+    rows: list[Row] = []
+    for piece, slot, look_alike, fills in plan.undetectable:
+        percent = "" if fills is None else round(100 * fills)
+        rows.append((piece, slot, str(plan.board.piece[piece].magnet), "yes" if look_alike else "no", percent))
+    write_csv(path, ("piece", "passes_in_slot", "disc_mm", "look_alike", "fills_percent"), rows)

@@ -1,0 +1,1 @@
+"""The parts that are cut, printed or bought, for any family's build."""
