@@ -240,7 +240,7 @@ def test_the_price_counts_the_smallest_order(build):
     assert 0 < whole - usd_of(order_for(layout, at_home="sensors")) < parts.unit_usd
     assert whole - usd_of(order_for(layout, assembled=1)) == pytest.approx(parts.unit_usd, abs=3)
     assert 0 < usd_of(order_for(layout, copies=2)) - whole < 10
-    assert usd_of(order_for(layout, layers=2)) < usd_of(order_for(layout)) < usd_of(order_for(layout, faces=2))
+    assert usd_of(order_for(layout, layers=2)) < usd_of(order_for(layout))
 
 
 def test_a_plane_written_as_one_outline_covers_the_same_copper():

@@ -15,7 +15,7 @@ from hardware.kit.pcb.placement import lay_out
 BOARDS, ASSEMBLED = 5, 2  # the smallest order
 TOOLING_USD, USD_PER_M2 = {2: 4.0, 4: 30.0}, {2: 55.0, 4: 95.0}  # by the number of layers
 LARGE_M2, LARGE_BOARD_USD, LARGE_ASSEMBLY_USD = 0.065, 25.0, 57.0
-# Set-up and stencil for one face, and a feeder. "Economic" takes no such LEDs.
+# Set-up and stencil, and a feeder. "Economic" takes no such LEDs.
 SET_UP_USD, FEEDER_USD = {"standard": 33.0, "economic": 9.5}, {"standard": 1.5, "economic": 3.0}
 JOINT_USD = 0.0017
 # "Economic" charges for the feeders of these only.
@@ -23,7 +23,6 @@ EXTENDED_PARTS = {
     *(catalogue.SENSOR, catalogue.MULTIPLEXER, catalogue.LEVEL_SHIFTER, catalogue.REGULATOR),
     *(catalogue.SENSORS_FUSE, catalogue.LIGHTS_FUSE, catalogue.R_MATCHED),
 }
-FIXTURE_USD = 16.0
 SPARE_PARTS = 1.03  # what the machine drops
 PARCEL_USD, USD_PER_KG, KG_PER_M2, PACKING_KG = 20.0, 12.0, 3.2, 0.5
 PICO_USD = 5.0
@@ -45,7 +44,6 @@ def order_for(
     copies: int = 1,
     *,
     layers: int = 4,
-    faces: int = 1,
     assembled: int = ASSEMBLED,
     at_home: AtHome = "nothing",
 ) -> list[Part]:
@@ -64,14 +62,14 @@ def order_for(
         boards, service = max(assembled, copies), "standard" if layout.leds else "economic"
         feeders = len(EXTENDED_PARTS & placed.keys() if service == "economic" else placed)
         joints = sum(len(kind.package.lands) * count for kind, count in placed.items())
-        fees = faces * SET_UP_USD[service] + feeders * FEEDER_USD[service] + boards * joints * JOINT_USD
-        fees += (faces - 1) * FIXTURE_USD + large * LARGE_ASSEMBLY_USD
+        fees = SET_UP_USD[service] + feeders * FEEDER_USD[service] + boards * joints * JOINT_USD
+        fees += large * LARGE_ASSEMBLY_USD
         order += [
             Part("Parts on a circuit board", "tray-parts.csv", boards, _usd_for(placed, SPARE_PARTS)),
             Part("Assembly: set-up, stencil, feeders and joints", service, 1, round(fees, 2)),
         ]
     else:
-        order.append(Part("Stencil and paste", "", faces, STENCIL_USD))
+        order.append(Part("Stencil and paste", "", 1, STENCIL_USD))
     if loose:
         order += [
             Part("Parts to solder yourself", "", copies, _usd_for({it: counts[it] for it in loose}, LOOSE_SPARES)),
