@@ -91,7 +91,9 @@ class Guests:
             "ON guest.person = self.id WHERE (self.event, self.key, guest.event) = ('', ?2, ?1)",
         ]
         if is_ticket(name):
-            queries.append("SELECT person FROM players WHERE event = ?1 AND instr(earlier, json_quote(?2))")
+            queries.append(
+                "SELECT person FROM players WHERE event = ?1 AND earlier != '[]' AND instr(earlier, json_quote(?2))"
+            )
         found = (player for query in queries for (player,) in self._db.execute(query, (event, key)).fetchall())
         return next((self.of(player) for player in found if self._roster[player].name), None)
 

@@ -31,6 +31,7 @@ CREATE TABLE players (
     UNIQUE (event, number)
 );
 CREATE INDEX players_by_person ON players (person);
+CREATE INDEX renamed_players ON players (event) WHERE earlier != '[]';
 CREATE TABLE erased_names (name TEXT PRIMARY KEY);  -- until they are gone from the data folder's other files too
 CREATE TABLE games (
     number INTEGER PRIMARY KEY,
