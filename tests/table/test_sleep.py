@@ -5,13 +5,13 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from pathlib import Path
 from queue import Queue
 
 import pytest
 import wakepy
 
 from companion.base import computer
+from tests.boards import ROOT
 from tests.table.helpers import begin, seat, sleep
 
 
@@ -46,9 +46,8 @@ def test_the_hosts_clock_is_the_one_that_counts_sleep(monkeypatch, system, clock
 
 
 def test_nothing_else_reads_a_clock_that_stands_still_in_sleep():
-    root = Path(computer.__file__).parents[1]
     sources = (
-        path for package in ("companion", "firmware_bridge", "hardware") for path in root.glob(f"{package}/**/*.py")
+        path for package in ("companion", "firmware_bridge", "hardware") for path in ROOT.glob(f"{package}/**/*.py")
     )
     readers = {path.name for path in sources if re.search(r"perf_counter|monotonic\b|loop\.time\(", path.read_text())}
     assert readers == {"computer.py", "opponent.py"}  # the second measures how long it has thought
