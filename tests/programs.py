@@ -9,10 +9,11 @@ import pytest
 
 NODE_MODULES = Path(__file__).parents[1] / "node_modules"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-CHROMIUM = {"executable_path": shutil.which("chromium") or shutil.which("chromium-browser"), "args": QUIET}
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the first takes far less of the processor
+CHROMIUM = {"executable_path": next(filter(None, map(shutil.which, BROWSERS)), None), "args": QUIET}
 REMEDIES = {
     "node": "`python3 start.py test` fetches Node.js and its packages",
-    "chromium": "install Chromium (sudo apt install chromium), or let `python3 start.py test` fetch it",
+    "chromium": "install Chromium (sudo apt install chromium-headless-shell), or let `python3 start.py test` fetch it",
     "mosquitto_passwd": "install Mosquitto (sudo apt install mosquitto, brew install mosquitto, or mosquitto.org)",
 }
 

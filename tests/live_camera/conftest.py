@@ -1,9 +1,7 @@
 import pytest
-from playwright.async_api import async_playwright
 
 from tests.live_camera.home import Home
 from tests.live_camera.owner import Owner
-from tests.programs import starting_chromium
 
 
 @pytest.fixture
@@ -20,20 +18,16 @@ async def make_home(data_folder, monkeypatch, aiohttp_server):
 
 
 @pytest.fixture
-async def come_home(make_home):
+def come_home(make_home, browser):
     errors = []
-    async with async_playwright() as playwright:
-        with starting_chromium() as options:
-            browser = await playwright.chromium.launch(**options)
 
-        async def come(size=(1280, 720), **options):
-            home = await make_home(**options)
-            page = await browser.new_page(viewport={"width": size[0], "height": size[1]}, has_touch=True)
-            page.set_default_timeout(30_000)
-            page.on("pageerror", lambda error: errors.append(error.stack))
-            await page.goto(str(home.url))
-            return Owner(page, home)
+    async def come(size=(1280, 720), **options):
+        home = await make_home(**options)
+        page = await browser.new_page(viewport={"width": size[0], "height": size[1]}, has_touch=True)
+        page.set_default_timeout(30_000)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        await page.goto(str(home.url))
+        return Owner(page, home)
 
-        yield come
-        await browser.close()
+    yield come
     assert errors == []

@@ -1,10 +1,9 @@
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from companion.records.store import Store
 from companion.simulation.pajaggle.live import LiveSimulator
 from companion.simulation.triazzle.live import LiveTriazzle
-from tests.programs import starting_chromium
 from tests.sites import site_for
 from tests.table.helpers import restart
 
@@ -77,31 +76,27 @@ class Visitor:
 
 
 @pytest.fixture
-async def visit(make_rig, aiohttp_server, data_folder):
+def visit(make_rig, aiohttp_server, data_folder, browser):
     errors = []
-    async with async_playwright() as playwright:
-        with starting_chromium() as options:
-            browser = await playwright.chromium.launch(**options)
 
-        async def open_page(size=(1280, 720), records=None, **options):
-            """With a file of `records`, the table is a real one."""
-            rig = make_rig(**options)
-            if records:
-                restart(rig, Store(records))
-            simulator = LiveSimulator(rig) if rig.worlds else LiveTriazzle(rig) if rig.picos else None
-            site = site_for(rig.service, data_folder, simulator=simulator)
-            page = await browser.new_page(
-                viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce", has_touch=True
-            )
-            page.set_default_timeout(15_000)
-            page.on("pageerror", lambda error: errors.append(error.stack))
-            await page.add_init_script(TABLE_TIME)
-            server = await aiohttp_server(site.app)
-            await page.goto(str(server.make_url("/")))
-            visitor = Visitor(page, rig, site, server)
-            await visitor.wait(0)
-            return visitor
+    async def open_page(size=(1280, 720), records=None, **options):
+        """With a file of `records`, the table is a real one."""
+        rig = make_rig(**options)
+        if records:
+            restart(rig, Store(records))
+        simulator = LiveSimulator(rig) if rig.worlds else LiveTriazzle(rig) if rig.picos else None
+        site = site_for(rig.service, data_folder, simulator=simulator)
+        page = await browser.new_page(
+            viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce", has_touch=True
+        )
+        page.set_default_timeout(15_000)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        await page.add_init_script(TABLE_TIME)
+        server = await aiohttp_server(site.app)
+        await page.goto(str(server.make_url("/")))
+        visitor = Visitor(page, rig, site, server)
+        await visitor.wait(0)
+        return visitor
 
-        yield open_page
-        await browser.close()
+    yield open_page
     assert errors == []

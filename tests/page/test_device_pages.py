@@ -19,8 +19,8 @@ CONTROLS = ":is(button, a[href], input, select, [tabindex='0']:is(g, path)):not(
 
 
 @pytest.fixture
-async def home(visit, make_rig, aiohttp_server, data_folder, monkeypatch):
-    browser, rig = (await visit(tray="none")).page.context.browser, make_rig(tray="none")
+async def home(make_rig, aiohttp_server, data_folder, monkeypatch, browser):
+    rig = make_rig(tray="none")
     site = site_for(rig.service, data_folder, pairing=Pairing(data_folder))
     server, links, errors, make_code = await aiohttp_server(site.app), [], [], segno.make
     monkeypatch.setattr(segno, "make", lambda url: links.append(url) or make_code(url))

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 import msgspec
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from companion.referee.preparing import usual_setup
 from hardware.base.files import load_board
-from tests.programs import starting_chromium
 
 
 @contextmanager
@@ -23,16 +22,12 @@ def companion(*options):
 
 
 @pytest.fixture
-async def phone():
+async def phone(browser):
     errors = []
-    async with async_playwright() as playwright:
-        with starting_chromium() as options:
-            browser = await playwright.chromium.launch(**options)
-        context = await browser.new_context(viewport={"width": 360, "height": 640}, reduced_motion="reduce")
-        context.set_default_timeout(15_000)
-        context.on("weberror", lambda error: errors.append(error.error.stack))
-        yield context
-        await browser.close()
+    context = await browser.new_context(viewport={"width": 360, "height": 640}, reduced_motion="reduce")
+    context.set_default_timeout(15_000)
+    context.on("weberror", lambda error: errors.append(error.error.stack))
+    yield context
     assert errors == []
 
 

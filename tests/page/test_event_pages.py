@@ -164,6 +164,7 @@ async def test_a_player_walks_up_beats_the_challenge_signs_late_and_is_hidden(ma
     await expect(television.locator("body")).not_to_contain_text("Zoë")
 
 
+@pytest.mark.slow
 async def test_two_phones_are_tables_for_a_walk_up_run_and_a_final(make_fair):
     fair = await make_fair(tray="none")
     host, television = await fair.host("time", 60), await fair.open("/tv", (390, 844))
@@ -284,8 +285,7 @@ async def test_every_dialog_fits_a_phone(make_fair):
         await host.keyboard.press("Escape")
 
 
-async def test_a_television_is_paired_by_the_code_that_it_shows(visit, make_rig, aiohttp_server, data_folder):
-    browser = (await visit(tray="none")).page.context.browser
+async def test_a_television_is_paired_by_the_code_that_it_shows(make_rig, aiohttp_server, data_folder, browser):
     server = await aiohttp_server(
         site_for(make_rig(tray="none").service, data_folder, pairing=Pairing(data_folder)).app
     )

@@ -36,6 +36,7 @@ async def test_players_are_renamed_merged_deleted_and_exported_on_the_page(visit
     page = visitor.page
     page.on("dialog", lambda dialog: dialog.accept())
     await page.get_by_role("link", name="Records").click()
+    await expect(page.locator("#leaders a")).to_have_text(NAMES)
     await visitor.button("Players").click()
     await visitor.button("Change Zoë").click()
     await page.get_by_label("New name").fill("Zoë & co")
