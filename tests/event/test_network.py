@@ -17,6 +17,7 @@ from companion.games.core.moves import Move
 from companion.records.guests import MAX_ENTRANTS
 from companion.records.typed import typed_player
 from hardware.base.errors import InputError
+from tests.cases import slow_except
 
 
 def finish_a_run(hall, pi, pieces):
@@ -131,7 +132,7 @@ def test_a_table_with_a_full_disk_sends_its_results_all_the_same(make_hall):
     assert pi.page["problems"] == []
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", slow_except(range(2), 0))
 def test_no_result_is_lost_or_doubled_amid_loss_echoes_outages_and_kills(make_hall, seed):
     hall, rng = make_hall(3, seed, seconds=1), Random(seed)
     hall.loss = hall.echo = 0.3

@@ -17,6 +17,7 @@ from companion.service.calibration.store import CalibrationStore
 from companion.service.commands import Act, Tap, Undo
 from hardware.base.files import load_board
 from tests.boards import FULL, SMALL
+from tests.cases import slow_except
 from tests.faults.disks import LaggingDisk, contents, kill_points, lay_out, tap_all
 from tests.records.history import keep, time_run
 from tests.table.helpers import begin, choose, frame, notices, press, restart, seat
@@ -133,7 +134,9 @@ def test_a_move_costs_one_statement_however_long_the_game(start_table):
     assert [statement.split()[0] for statement in statements] == ["BEGIN", "INSERT", "COMMIT"]
 
 
-@pytest.mark.parametrize(("tray", "seed"), [("reed", 0), *(("hall", seed) for seed in range(5))])
+@pytest.mark.parametrize(
+    ("tray", "seed"), slow_except([("reed", 0), *(("hall", seed) for seed in range(5))], ("reed", 0), ("hall", 0))
+)
 def test_every_piece_of_a_crowded_board_counts_again_at_once(start_table, records, tray, seed):
     rig, slots = start_table(board=SMALL, tray=tray, seed=seed), [slot for slot in SMALL.piece if slot != "E3"]
     begin(rig)

@@ -10,6 +10,7 @@ from companion.records.backups.restoring import restore_backup
 from companion.records.backups.writing import write_backup
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
+from tests.cases import slow_except
 from tests.faults.test_damaged_records import DAMAGE
 from tests.faults.test_deletion import delete, files_naming
 from tests.records.history import change, keep, time_run, triad_win
@@ -86,7 +87,7 @@ class Household:
         assert [(name, file) for name in self.gone for file in files_naming(name, records.parent)] == []
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 60))])
+@pytest.mark.parametrize("seed", slow_except(range(60), 0, 1, 2))
 def test_no_game_is_lost_and_no_deleted_name_is_kept(records, tmp_path, seed):
     home = Household(records, tmp_path, Random(seed))
     actions = [home.play] * 4 + [home.back_up, home.restore, home.damage] * 2 + [home.delete, home.delete, home.rename]

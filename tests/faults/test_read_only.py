@@ -11,6 +11,7 @@ import pytest
 from companion.records.database import back_up
 from companion.records.store import Store
 from tests.boards import DATA
+from tests.cases import slow_except
 from tests.faults.disks import contents, lay_out
 from tests.faults.test_backups import play
 from tests.records.history import keep, time_run
@@ -53,7 +54,9 @@ def closed(records):
     return "Ann"
 
 
-@pytest.mark.parametrize("state", [closed, after_a_crash, damaged, of_format_1])
+@pytest.mark.parametrize(
+    "state", slow_except([closed, after_a_crash, damaged, of_format_1], after_a_crash, of_format_1)
+)
 def test_every_game_can_be_seen_exported_and_backed_up(read_only, records, pajaggle, tmp_path, state):
     name = state(records)
     with playing(command=read_only) as ask:

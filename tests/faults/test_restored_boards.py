@@ -20,6 +20,7 @@ from companion.service.calibration.store import CalibrationStore
 from hardware.base.files import load_board, write_board
 from hardware.base.pajaggle.revisions import revised
 from tests.boards import FULL, SMALL
+from tests.cases import slow_except
 from tests.records.history import keep, time_run
 
 LONG_AGO = 1_700_000_000
@@ -202,7 +203,7 @@ def test_the_later_calibration_of_a_set_wins(homes, make_rig):
         assert CalibrationStore(home.folder / "calibrations", SMALL).piece_sets("01").sets["Red"].noise == 2
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", slow_except(range(2), 0))
 def test_after_any_changes_and_restores_each_household_has_the_latest_that_it_has_heard_of(homes, seed):
     """The model knows a board by its layout, and holds the step of its last change, its name and deletion."""
     rng, models, backups = random.Random(seed), ({}, {}), []

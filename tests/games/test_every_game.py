@@ -15,6 +15,7 @@ from companion.referee.log_writer import write_log
 from companion.referee.match import EDITS, Match
 from hardware.base.errors import InputError
 from tests.boards import grid
+from tests.cases import slow_except
 from tests.games.story import Story
 from tests.triazzle.positions import GEOMETRY, STAR
 
@@ -71,10 +72,18 @@ def any_move(choose, match):
     )
 
 
+@pytest.mark.parametrize("examples", slow_except([6, 30], 6))
 @pytest.mark.parametrize(("name", "how"), PLAYED)
-@settings(max_examples=30)
-@given(st.data())
-def test_nothing_crashes_it_undo_restores_it_and_its_journal_and_log_give_the_live_result(name, how, data):
+def test_nothing_crashes_it_undo_restores_it_and_its_journal_and_log_give_the_live_result(name, how, examples):
+    @settings(max_examples=examples)
+    @given(st.data())
+    def check(data):
+        play_and_check(name, how, data)
+
+    check()
+
+
+def play_and_check(name, how, data):
     def choose(options):
         return data.draw(st.sampled_from(options))
 

@@ -9,6 +9,7 @@ from companion.games.core.setup import players_named
 from companion.games.pajaggle.look_alikes import difference, tips
 from companion.service.opponent import think
 from tests.boards import FULL, grid
+from tests.cases import slow_except
 from tests.games.story import Story
 
 SINGLES = [piece.id for piece in FULL.pieces if piece.role == "single"]
@@ -109,7 +110,7 @@ def test_at_block_n_bridge_every_level_takes_a_win_and_blocks_a_loss(level):
     assert choice(story, level) == "B3"
 
 
-@pytest.mark.parametrize("game", ["triad", "block-n-bridge"])
+@pytest.mark.parametrize("game", slow_except(["triad", "block-n-bridge"], "block-n-bridge"))
 def test_the_middle_level_beats_random_play(game):
     wins, rng = 0, Random(0)
     for seed in range(10):

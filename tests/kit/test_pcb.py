@@ -18,6 +18,7 @@ from hardware.base.pajaggle.tray_layout import MOUNTING_HOLE_MM, SENSOR_HEIGHT_M
 from hardware.kit.pcb import catalogue, kicad, order_for, power, shape_of, write_tray
 from hardware.kit.pcb.planes import one_outline
 from hardware.kit.pcb.prices import usd_of
+from tests.cases import slow_except
 from tests.kit.pcb_bench import (
     FRAME,
     GROUND_CODE,
@@ -55,7 +56,7 @@ def build(tmp_path_factory):
     return built
 
 
-@pytest.fixture(params=LAYOUTS)
+@pytest.fixture(params=slow_except(LAYOUTS, "built-in", "coupon", "triangles", "scattered", "star"))
 def tray(request, build):
     return build(request.param)
 

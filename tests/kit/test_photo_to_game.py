@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.boards import FULL
 from tests.mapping.photos import render_photo
 
 
+@pytest.mark.slow
 def test_a_photo_becomes_a_board_a_build_a_calibration_and_a_finished_game(pajaggle, tmp_path):
     def run(*words):
         result = pajaggle(*words)

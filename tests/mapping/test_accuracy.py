@@ -12,6 +12,7 @@ from hardware.base.pajaggle.outlines import outline
 from hardware.vision.mapping.mapper import map_pictures
 from hardware.vision.mapping.photos import map_photo
 from tests.boards import DATA
+from tests.cases import slow_except
 from tests.mapping.photos import render_photo, through_lens
 from tests.mapping.scoring import score, silent_faults, sweep_photo
 from tests.mapping.test_mapper import SIZE, SMALL, photo
@@ -31,7 +32,7 @@ def assert_fit_to_cut(result):
     assert np.percentile(result.outlines_mm, 95) <= 0.4 and result.outlines_mm.max() <= 1
 
 
-@pytest.mark.parametrize("name", [NAMES[0], *(pytest.param(name, marks=pytest.mark.slow) for name in NAMES[1:])])
+@pytest.mark.parametrize("name", slow_except(NAMES, NAMES[0]))
 def test_photos_from_another_renderer_are_fit_to_cut_from(name):
     board, doubts = map_photo((DATA / f"photos/{name}.jpg").read_bytes(), TRACED.size_mm)
     assert_fit_to_cut(score(TRACED, board))

@@ -1,4 +1,5 @@
 import io
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hardware.base.errors import InputError
 from hardware.base.pajaggle.builtin import builtin_board
 from hardware.vision.mapping import MAX_PHOTO_BYTES
 from hardware.vision.mapping.photos import map_photo
+from tests.cases import slow_except
 from tests.mapping.boards import random_board
 from tests.mapping.photos import render_photo
 from tests.mapping.scoring import score, silent_faults, sweep_photo
@@ -16,6 +18,7 @@ SIZE = (110, 150)
 SMALL = random_board(5, SIZE)
 
 
+@cache
 def photo(seed=0, **changes):
     return render_photo(SMALL, seed, **{"pixels": 1100} | changes)
 
@@ -40,7 +43,7 @@ def test_the_built_in_board_is_recovered_from_its_photo():
     assert mapped.piece["A1"].label == "star with 6 tips"
 
 
-@pytest.mark.parametrize("tag", [3, 6, 8])
+@pytest.mark.parametrize("tag", slow_except([3, 6, 8], 6))
 def test_other_boards_are_mapped_upright_whatever_the_rotation_tag(tag):
     truth = random_board(tag, SIZE)
     assert score(truth, map_photo(render_photo(truth, tag, pixels=1100, rotation_tag=tag), SIZE).board).right

@@ -7,6 +7,7 @@ from PIL import ExifTags, Image
 
 from hardware.base.errors import InputError
 from hardware.vision.mapping.photos import locate, map_photo, open_photo
+from tests.cases import slow_except
 from tests.mapping.photos import render_scan
 from tests.mapping.scoring import score
 from tests.mapping.test_mapper import SIZE, SMALL, photo
@@ -34,9 +35,7 @@ CROPPED = {
 }
 
 
-@pytest.mark.parametrize(
-    "kind", [*list(CROPPED)[:1], *(pytest.param(it, marks=pytest.mark.slow) for it in list(CROPPED)[1:])]
-)
+@pytest.mark.parametrize("kind", slow_except(CROPPED, "south"))
 def test_a_cropped_scan_is_placed_by_the_edges_that_show(kind):
     content = scan(**CROPPED[kind])
     board, doubts = map_photo(content, SIZE)

@@ -7,22 +7,24 @@ from playwright.async_api import expect
 from companion.games import all_games
 from companion.referee.log_reader import score_log
 from tests.boards import FULL, PAJAGGLE_GAMES, SMALL
+from tests.cases import slow_except
 
 
-async def test_time_is_played_by_dragging_with_a_pajiggle_and_is_kept_replayed_and_exported(visit):
-    visitor = await visit(board=FULL)
+@pytest.mark.parametrize("board", slow_except([SMALL, FULL], SMALL), ids=lambda board: board.name)
+async def test_time_is_played_by_dragging_with_a_pajiggle_and_is_kept_replayed_and_exported(visit, board):
+    visitor = await visit(board=board)
     page = visitor.page
     await visitor.press("Start", wait_ms=1500)
     await visitor.sees("#timer", "2")
     await visitor.wait(2500)
-    await visitor.drag("A1", "A3")
+    await visitor.drag("D1", "D2")
     await visitor.sees("#toast", "It does not fit")
     await visitor.drag("D1", "E4")
-    await visitor.sees("#progress", "0 of 61 · 1 Pajiggle")
+    await visitor.sees("#progress", f"0 of {len(board.pieces)} · 1 Pajiggle")
     await expect(page.locator('.mark.pajiggle[data-mark="E4"]')).to_be_visible()
     await expect(page.locator(".hole.lit")).to_have_count(0)  # the piece lies on its socket's LED
     await visitor.sends(visitor.socket("E4").click())
-    for piece in sorted(FULL.pieces, key=lambda piece: piece.role == "center"):
+    for piece in sorted(board.pieces, key=lambda piece: piece.role == "center"):
         await visitor.drag(piece.id, piece.socket)
     await expect(page.locator(".frame-led").last).to_have_css("fill", re.compile(r"rgba?\(\d+, 255, "))
     await expect(page.locator(".hole.lit")).to_have_count(0)
@@ -32,14 +34,14 @@ async def test_time_is_played_by_dragging_with_a_pajiggle_and_is_kept_replayed_a
     await visitor.sees("#recent", "Time · 1 Pajiggle · simulated")
     await visitor.button("Replay").click()
     await page.get_by_role("slider").press("End")
-    await expect(page.locator("dialog .seated")).to_have_count(61)
+    await expect(page.locator("dialog .seated")).to_have_count(len(board.pieces))
     async with page.expect_download() as download:
         await page.get_by_text("Log (CSV)").click()
     log = (await (await download.value).path()).read_text("utf-8-sig")
-    assert score_log("time", log, FULL).match.result() == result
+    assert score_log("time", log, board).match.result() == result
 
 
-@pytest.mark.parametrize("name", PAJAGGLE_GAMES)
+@pytest.mark.parametrize("name", slow_except(PAJAGGLE_GAMES, "stepping-stones"))
 async def test_each_game_is_played_to_its_end(visit, name):
     visitor = await visit(boards=2)
     page = visitor.page

@@ -1,6 +1,7 @@
 """Every game and page at every size: the words are in view, nothing overflows, and the board is large."""
 
 import os
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
 from companion.simulation.pajaggle.players import Players
 from tests.boards import FULL
+from tests.cases import slow_except
 from tests.page.checks import SIZES, accessibility_faults, overflowing
 from tests.page.message_types import PATH, message_types
 from tests.triazzle.positions import STAR
@@ -84,22 +86,12 @@ async def make_a_move(visitor):
     await visitor.wait(700)
 
 
-def cases():
-    """The quick suite has one of each layout, and the slow one every game in every way."""
-    chosen = {
-        "time stopwatch",
-        "countdown stopwatch",
-        "chaos stopwatch",
-        "shout simulated",
-        "triad tap",
-        "triazzle tap",
-    }
-    for name in all_games():
-        for way in ("simulated", "tap", *["stopwatch"] * (name in stopwatch_games())):
-            yield pytest.param(name, way, marks=() if f"{name} {way}" in chosen else pytest.mark.slow)
+WAYS = [*product(all_games(), ["simulated", "tap"]), *product(stopwatch_games(), ["stopwatch"])]
 
 
-@pytest.mark.parametrize(("name", "way"), list(cases()))
+@pytest.mark.parametrize(
+    ("name", "way"), slow_except(WAYS, ("chaos", "stopwatch"), ("shout", "simulated"), ("triazzle", "tap"))
+)
 async def test_each_step_of_a_game_fits_every_screen(visit, name, way):
     board = STAR if all_games()[name].board_kind == STAR.kind else FULL
     visitor = await visit(board=board, tray="hall" if way == "simulated" else "none", boards=2)

@@ -25,7 +25,9 @@ async def skip_to(visitor, stacks):
     await visitor.press("Resume")
 
 
-@pytest.mark.parametrize(("tray", "size"), [("hall", (1920, 1080)), ("none", (390, 844))])
+@pytest.mark.parametrize(
+    ("tray", "size"), [pytest.param("hall", (1920, 1080), marks=pytest.mark.slow), ("none", (390, 844))]
+)
 async def test_moves_a_refusal_a_hop_and_the_winning_move_are_played_on_the_page(visit, tray, size):
     visitor = await visit(size, board=STAR, tray=tray)
     page = visitor.page

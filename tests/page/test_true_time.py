@@ -1,6 +1,7 @@
 """A run that a phone times has its true time, whatever sleeps or restarts meanwhile."""
 
 import asyncio
+from itertools import product
 
 import pytest
 from playwright.async_api import expect
@@ -8,6 +9,7 @@ from playwright.async_api import expect
 from companion.records.store import Store
 from companion.service.service import Service
 from companion.service.timeline import Clocks
+from tests.cases import slow_except
 from tests.page.conftest import CATCH_UP
 from tests.sites import site_for
 from tests.table.helpers import restart, sleep
@@ -97,17 +99,20 @@ class Run:
         return await (await self.page.request.get(str(self.visitor.server.make_url(path)), params=query)).json()
 
 
-@pytest.fixture(params=["at home", "at an event"])
-async def run(request, visit, data_folder, aiohttp_server):
+PLACES = HOME, EVENT = "at home", "at an event"
+
+
+@pytest.fixture
+async def run(place, visit, data_folder, aiohttp_server):
     visitor = await visit((360, 640), tray="none", records=data_folder / "records.sqlite3")
     run = Run(visitor, data_folder, aiohttp_server)
-    if request.param == "at an event":
+    if place == EVENT:
         await run.join_an_event()
     await run.start()
     return run
 
 
-@pytest.mark.parametrize("phone_too", [False, True])
+@pytest.mark.parametrize(("place", "phone_too"), slow_except(product(PLACES, [False, True]), (HOME, True)))
 async def test_a_run_across_a_sleep_of_twelve_seconds(run, phone_too):
     await run.sleep_until(17_000, phone_too)
     await run.visitor.sees("#timer", "0:17.0")
@@ -116,6 +121,7 @@ async def test_a_run_across_a_sleep_of_twelve_seconds(run, phone_too):
     assert await run.stored() == (23_600, [])
 
 
+@pytest.mark.parametrize("place", slow_except(PLACES, EVENT))
 async def test_a_stop_made_during_a_sleep_that_outlasts_every_deadline(run):
     awake = asyncio.Event()
     await run.page.route("**/api/command", lambda route: route.continue_() if awake.is_set() else route.abort())
@@ -127,7 +133,14 @@ async def test_a_stop_made_during_a_sleep_that_outlasts_every_deadline(run):
     assert await run.stored() == (23_600, [])
 
 
-@pytest.mark.parametrize(("killed", "back"), [(False, "before"), (True, "reloaded"), (True, "after")])
+@pytest.mark.parametrize(
+    ("place", "killed", "back"),
+    slow_except(
+        [(place, *it) for place in PLACES for it in [(False, "before"), (True, "reloaded"), (True, "after")]],
+        (HOME, True, "reloaded"),
+        (EVENT, True, "after"),
+    ),
+)
 async def test_a_run_across_a_restart(run, monkeypatch, killed, back):
     """The page is `back` before the stop or after it."""
     with monkeypatch.context() as patch:
@@ -152,7 +165,7 @@ async def test_a_run_across_a_restart(run, monkeypatch, killed, back):
     assert await run.stored() == (20_600, [])
 
 
-@pytest.mark.parametrize("played_ms", [-1000, 5000])
+@pytest.mark.parametrize("played_ms", slow_except([-1000, 5000], 5000))
 async def test_an_events_countdown_runs_on_across_a_restart(visit, data_folder, aiohttp_server, played_ms):
     visitor = await visit((360, 640), tray="none", records=data_folder / "records.sqlite3")
     run = Run(visitor, data_folder, aiohttp_server)

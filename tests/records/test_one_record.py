@@ -14,13 +14,14 @@ from companion.records.reports import Rules, RunReport
 from companion.records.typed import typed_player
 from companion.web import phone_tables
 from tests.boards import SMALL
+from tests.cases import slow_except
 from tests.records import agreement
 from tests.records.household import Clock, Household
 from tests.records.model import Game, Model, Person, Seat
 
 RULES = {"game": "time", "seconds": 60, "goal": 0}
 SUFFIX = r"( \((\d+|guest)\))"  # of a namesake
-SEEDS, QUICK, LONG = range(125), (0, 1, 2, 6), range(100, 125)
+SEEDS, QUICK, LONG = range(125), (0, 6), range(100, 125)
 STEPS = {
     **{"solo": 3, "in_turn": 2, "race": 2, "type_in": 2, "bring_in": 2, "take_back": 1, "look_at_best": 1},
     **{"at_own_table": 2, "at_phone": 2, "at_remote_table": 4, "hide": 3, "close_event": 1},
@@ -281,7 +282,7 @@ class World:
         self.families = [Family(Household(folder / name, self.clock), self) for name in ("ours", "theirs")]
 
 
-@pytest.mark.parametrize("seed", [pytest.param(it, marks=[pytest.mark.slow] * (it not in QUICK)) for it in SEEDS])
+@pytest.mark.parametrize("seed", slow_except(SEEDS, *QUICK))
 async def test_every_page_and_export_of_two_households_agrees_with_the_model(seed, tmp_path, monkeypatch):
     world = World(tmp_path, seed)
     monkeypatch.setattr(schema, "time", world.clock)

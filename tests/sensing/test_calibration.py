@@ -13,10 +13,12 @@ from hardware.simulator.build import Errors
 from hardware.simulator.scenes import scans_of
 from hardware.simulator.world import World
 from tests.boards import FULL
+from tests.cases import slow_except
+from tests.simulator.calibrations import calibrate_once
 
 
 def calibrated(world, spoil=lambda scans: scans):
-    return calibrate(world.board, spoil(world.still_scans(False)), spoil(world.still_scans(True)))
+    return calibrate_once(world.board, spoil(world.still_scans(False)), spoil(world.still_scans(True)))
 
 
 def found(calibration):
@@ -33,7 +35,7 @@ def events_of(world, calibration):
     return [(e.event, e.slot, e.face) for scan in scans_of(world, 0, 2000) for e in detector.feed(*scan)]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", slow_except(range(6), 0, 1))
 def test_a_sound_build_has_its_gap_found_and_no_complaints(seed):
     world = World(FULL, seed)
     calibration = calibrated(world)

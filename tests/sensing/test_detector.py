@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from hardware.sensing.hall.calibrate import calibrate
 from hardware.sensing.hall.detector import Detector
 from hardware.sensing.hall.templates import templates_for
 from hardware.simulator.motion import Manner
 from hardware.simulator.scenes import scans_of, script_game
 from hardware.simulator.world import World
 from tests.boards import FULL
+from tests.cases import slow_except
+from tests.simulator.calibrations import calibrate_once
 from tests.simulator.mishaps import RoughGame, cling, knock, poke_from_below, script_clutter
 from tests.simulator.scoring import score
 
@@ -20,7 +21,7 @@ from tests.simulator.scoring import score
 class Tray:
     def __init__(self, seed=1, step_ms=5):
         self.world = World(FULL, seed)
-        self.calibration = calibrate(FULL, self.world.still_scans(False), self.world.still_scans(True))
+        self.calibration = calibrate_once(FULL, self.world.still_scans(False), self.world.still_scans(True))
         self.detector = Detector(FULL, self.calibration)
         self.now, self.step_ms = 0, step_ms
 
@@ -45,7 +46,7 @@ def tray():
     return tray
 
 
-@pytest.mark.parametrize("seed", [11, 12])
+@pytest.mark.parametrize("seed", slow_except([11, 12], 11))
 def test_an_untidy_game_is_followed_without_error_and_in_time(seed):
     tray = Tray(seed)
     tray.world.put_back(-1000)
@@ -57,6 +58,7 @@ def test_an_untidy_game_is_followed_without_error_and_in_time(seed):
     assert np.percentile(result.stamp_errors_ms(), 95) <= 5
 
 
+@pytest.mark.slow
 def test_a_rough_game_is_followed_without_error():
     tray = Tray(21, step_ms=10)
     end_ms = RoughGame(tray.world).play()
@@ -182,8 +184,8 @@ def test_a_standing_start_finds_every_piece_and_pajiggle():
     }
 
 
-@pytest.mark.parametrize("slip_mm", [(1, 0), (0, -1), (-0.7, 0.7)])
-def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_difference(slip_mm):
+@pytest.mark.parametrize(("x_mm", "y_mm"), slow_except([(1, 0), (0, -1), (-0.7, 0.7)], (-0.7, 0.7)))
+def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_difference(x_mm, y_mm):
     tray = Tray()
     tray.fill(list(FULL.piece)[:40])
     tray.world.seat(-2000, "I2", "H1")
@@ -191,7 +193,7 @@ def test_a_board_lifted_poked_and_put_back_a_millimetre_off_reports_only_the_dif
     tray.world.lift(tray.now)
     tray.world.poke(tray.now + 500, "H1")
     assert tray.wait(3000) == ["lifted"]
-    tray.world.move_board(tray.now, np.array([*slip_mm, 0, 0]))
+    tray.world.move_board(tray.now, np.array([x_mm, y_mm, 0, 0]))
     assert tray.wait() == ["docked", ("removed", "H1")]
     tray.seat("H1")
     assert tray.wait() == [("placed", "H1")]

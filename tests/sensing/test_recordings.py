@@ -20,10 +20,15 @@ def events_in(text):
     return msgspec.json.Decoder(SlotEvent).decode_lines(text)
 
 
+@pytest.fixture(scope="module")
+def calibrations(tmp_path_factory):
+    return tmp_path_factory.mktemp("calibrations")
+
+
 @pytest.fixture(params=["rig-a", "rig-b"])
-def rig(request, pajaggle, tmp_path):
+def rig(request, pajaggle, tmp_path, calibrations):
     class Rig:
-        folder, calibration = DATA / request.param, tmp_path / "calibration.json"
+        folder, calibration = DATA / request.param, calibrations / f"{request.param}-calibration.json"
         lines = gzip.decompress((folder / "game.csv.gz").read_bytes()).decode().splitlines(keepends=True)
         truth = read_truth(folder / "game.truth.jsonl")
 
@@ -36,10 +41,9 @@ def rig(request, pajaggle, tmp_path):
             return pajaggle("replay", path, "--board", board, "--calibration", self.calibration, "--json", *options)
 
     scenes = ["--empty", Rig.folder / "empty.csv.gz", "--solved", Rig.folder / "solved.csv.gz"]
-    assert (
-        "61 of 61"
-        in pajaggle("calibrate", "--board", Rig.folder / "board.json", *scenes, "--output", Rig.calibration).out
-    )
+    if not Rig.calibration.exists():
+        made = pajaggle("calibrate", "--board", Rig.folder / "board.json", *scenes, "--output", Rig.calibration)
+        assert "61 of 61" in made.out
     return Rig()
 
 

@@ -1,5 +1,7 @@
 """From magnets to LEDs, digits and buzzer, with real firmware, serial ports and drivers between."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -13,6 +15,7 @@ from companion.simulation.run import simulate
 from hardware.drivers.led_layouts import frame_leds
 from hardware.drivers.leds import milliamps
 from tests.boards import FULL, PAJAGGLE_GAMES, SMALL
+from tests.cases import slow_except
 from tests.simulator.buzzer import buzzer_hertz
 from tests.simulator.mishaps import cling
 from tests.table.helpers import begin, choose, frame, notices, pointer, poke, press, seat
@@ -181,8 +184,15 @@ def test_choosing_another_game_keeps_the_stopped_one(make_rig):
     assert [(game.result.pieces, game.result.finished) for game in rig.service.writer.recent] == [(1, False)]
 
 
-@pytest.mark.parametrize("tray", ["hall", "reed", "none"])
-@pytest.mark.parametrize("game", PAJAGGLE_GAMES)
+@pytest.mark.parametrize(
+    ("game", "tray"),
+    slow_except(
+        product(PAJAGGLE_GAMES, ["hall", "reed", "none"]),
+        *product(PAJAGGLE_GAMES, ["none"]),
+        *product(["time", "stepping-stones", "shout", "triad"], ["hall"]),
+        *product(["countdown", "hand-wars", "block-n-bridge"], ["reed"]),
+    ),
+)
 def test_simulated_players_finish_every_game_on_every_tray_and_its_log_gives_the_same_result(game, tray):
     report, record = simulate(SMALL, usual_setup(game), 7, tray)
     setup = record.summary.setup
@@ -196,7 +206,9 @@ def test_simulated_players_finish_every_game_on_every_tray_and_its_log_gives_the
     assert (logged.scores, logged.winners, logged.finished) == (report["scores"], report["winners"], True)
 
 
-@pytest.mark.parametrize("game", ["time", "stepping-stones", "hand-wars", "reverse-chaos", "locate"])
+@pytest.mark.parametrize(
+    "game", slow_except(["time", "stepping-stones", "hand-wars", "reverse-chaos", "locate"], "stepping-stones")
+)
 def test_and_with_three_players(game):
     assert simulate(SMALL, usual_setup(game, 3), 8, "hall")[0]["finished"]
 

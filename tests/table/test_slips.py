@@ -19,6 +19,7 @@ from hardware.base.errors import InputError
 from hardware.base.events import SlotEvent
 from hardware.simulator.motion import Manner
 from tests.boards import FULL, SMALL
+from tests.cases import slow_except
 from tests.games.story import ALL_BUT_CENTER, TINY, Story
 from tests.table.helpers import begin, choose, notices, press, restart, seat
 from tests.triazzle.positions import STAR
@@ -311,7 +312,12 @@ def play_commands(rig, name, way, seed, data=None):
 
 
 @pytest.mark.parametrize(
-    ("name", "way"), [*((it, "tap") for it in all_games()), *((it, "stopwatch") for it in stopwatch_games())]
+    ("name", "way"),
+    slow_except(
+        [*((it, "tap") for it in all_games()), *((it, "stopwatch") for it in stopwatch_games())],
+        *((it, "tap") for it in ("time", "shout", "triad", "triazzle")),
+        *((it, "stopwatch") for it in ("countdown", "chaos")),
+    ),
 )
 @settings(max_examples=4)
 @given(seed=st.integers(0, 1000), data=st.data())

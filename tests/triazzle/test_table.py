@@ -52,6 +52,7 @@ def table(make_rig):
     return Players(make_rig(STAR))
 
 
+@pytest.mark.slow
 def test_the_command_plays_to_a_win_with_hops_and_extra_moves_and_the_referee_never_loses_the_position(
     pajaggle, tmp_path
 ):
