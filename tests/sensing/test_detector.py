@@ -210,7 +210,7 @@ def test_a_board_held_just_above_the_dock_raises_no_alarms():
     tray = Tray()
     tray.fill(list(FULL.piece)[:30])
     tray.wait()
-    tray.world._move_board(tray.now, np.array([0, 0, 1.6, 0]))
+    tray.world.move_board(tray.now, np.array([0, 0, 1.6, 0]))
     assert tray.wait(3000) == ["lifted"]
     tray.world.put_back(tray.now)
     assert tray.wait() == ["docked"]
