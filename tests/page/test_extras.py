@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.async_api import expect
@@ -94,10 +95,12 @@ async def test_the_companions_own_name_is_never_looked_for_on_the_internet(clien
     ("first", "step"), [(DOWNLOAD, "Downloading"), ("print('Installing collected', flush=True)", "Unpacking")]
 )
 async def test_stopping_the_companion_ends_a_download_but_lets_unpacking_finish(client, pip, first, step):
-    pip.first = first
+    pip.first, loop = first, asyncio.get_running_loop()
+    loop.set_default_executor(threads := ThreadPoolExecutor())
     await client.post("/api/extras/camera")
     await reaches(client, step)
     await client.close()
     pip.let_go()
-    await asyncio.get_running_loop().shutdown_default_executor()
+    loop.set_default_executor(ThreadPoolExecutor())  # for the later tests, which share the loop
+    threads.shutdown()
     assert pip.library.exists() == (step == "Unpacking")
