@@ -203,11 +203,11 @@ def test_the_later_calibration_of_a_set_wins(homes, make_rig):
         assert CalibrationStore(home.folder / "calibrations", SMALL).piece_sets("01").sets["Red"].noise == 2
 
 
-@pytest.mark.parametrize("seed", slow_except(range(2), 0))
-def test_after_any_changes_and_restores_each_household_has_the_latest_that_it_has_heard_of(homes, seed):
+@pytest.mark.parametrize(("seed", "steps"), slow_except([(0, 30), (0, 50), (1, 50)], (0, 30)))
+def test_after_any_changes_and_restores_each_household_has_the_latest_that_it_has_heard_of(homes, seed, steps):
     """The model knows a board by its layout, and holds the step of its last change, its name and deletion."""
     rng, models, backups = random.Random(seed), ({}, {}), []
-    for step in range(1, 50):
+    for step in range(1, steps):
         home, model = rng.choice(list(zip(homes, models, strict=True)))
         files = {it.board.layout_key: it for it in home.boards.files().values()}
         action = rng.choice(["add", "rename", "delete", "backup", "restore", "restore"]) if model else "add"

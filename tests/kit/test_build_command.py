@@ -24,6 +24,7 @@ from hardware.kit.pajaggle.dock import blank_deck
 from hardware.kit.pajaggle.kit import write_kit
 from hardware.kit.pajaggle.magnet_plan import plan_board
 from tests.boards import DATA, FULL, grid
+from tests.cases import slow_except
 from tests.kit.kits import MAPPED, MAPPED_SMALL, cut_in_dxf, planned, round_outline, row_of, rows_in, texts_in_svg
 
 HEIGHTS = {"1.5": [0.7, 2.4], "1": [1.0, 2.2]}  # of a pocket in a 3 mm piece, by its disc's thickness
@@ -251,7 +252,9 @@ def test_a_board_without_outlines_gets_its_circuit_board(pajaggle, tmp_path, rig
     assert list((tmp_path / "out/hall-tray").glob("*.kicad_pcb"))
 
 
-@pytest.mark.parametrize(("orderable", "words"), [(True, "; orderable"), (False, "; not orderable")])
+@pytest.mark.parametrize(
+    ("orderable", "words"), slow_except([(True, "; orderable"), (False, "; not orderable")], (False, "; not orderable"))
+)
 def test_only_the_trays_report_calls_it_orderable(pajaggle, tmp_path, monkeypatch, board_file, orderable, words):
     monkeypatch.setattr(pcb, "write_tray", report_only(0, orderable))
     run = pajaggle("build", "--board", board_file(row_of(())), "--output", tmp_path / "out")

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
+from tests.cases import slow_except
 
 PHONE = (360, 640)
 
@@ -88,7 +89,7 @@ async def test_sound_and_speech_are_unlocked_as_the_first_finger_leaves(visit):
     assert (await visitor.page.evaluate("during"))[:2] == ["touchend", "touchend"]
 
 
-@pytest.mark.parametrize("seconds", ["", "1.5"])
+@pytest.mark.parametrize("seconds", slow_except(["", "1.5"], "1.5"))
 async def test_a_house_rule_that_is_no_whole_number_is_refused_in_plain_words(visit, seconds):
     visitor = await visit(tray="none")
     await visitor.button("Games").click()

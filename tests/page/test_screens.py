@@ -12,8 +12,7 @@ from companion.games.core.moves import Spot
 from companion.referee.preparing import usual_setup
 from companion.service.commands import Choose
 from companion.simulation.pajaggle.players import Players
-from tests.boards import FULL
-from tests.cases import slow_except
+from tests.boards import FULL, SMALL
 from tests.page.checks import SIZES, accessibility_faults, overflowing
 from tests.page.message_types import PATH, message_types
 from tests.triazzle.positions import STAR
@@ -41,18 +40,18 @@ MEASURE = """async () => {
 }"""
 
 
-async def resized(page, label):
+async def resized(page, sizes, label):
     """Goes through the sizes. With PAJAGGLE_SHOTS set to a folder, it leaves a picture of each there."""
-    for width, height in SIZES:
+    for width, height in sizes:
         await page.set_viewport_size({"width": width, "height": height})
         yield f"{label} at {width}x{height}"
         if folder := os.environ.get("PAJAGGLE_SHOTS"):
             await page.screenshot(path=Path(folder) / f"{label}-{width}.png")
 
 
-async def faults_at_every_size(visitor, label):
+async def faults_at(sizes, visitor, label):
     faults, view = [], visitor.rig.service.view
-    async for where in resized(visitor.page, label):
+    async for where in resized(visitor.page, sizes, label):
         await visitor.page.evaluate(MEASURE)
         seen = await visitor.page.evaluate(MEASURE)
         checks = {
@@ -90,41 +89,50 @@ WAYS = [*product(all_games(), ["simulated", "tap"]), *product(stopwatch_games(),
 
 
 @pytest.mark.parametrize(
-    ("name", "way"), slow_except(WAYS, ("chaos", "stopwatch"), ("shout", "simulated"), ("triazzle", "tap"))
+    ("name", "way", "sizes"),
+    [
+        ("shout", "simulated", SIZES[0::3]),
+        ("chaos", "stopwatch", SIZES[1::3]),
+        ("triazzle", "tap", SIZES[2::3]),
+        *(pytest.param(*way, SIZES, marks=pytest.mark.slow) for way in WAYS),
+    ],
 )
-async def test_each_step_of_a_game_fits_every_screen(visit, name, way):
+async def test_each_step_of_a_game_fits_every_screen(visit, name, way, sizes):
     board = STAR if all_games()[name].board_kind == STAR.kind else FULL
     visitor = await visit(board=board, tray="hall" if way == "simulated" else "none", boards=2)
     service, faults = visitor.rig.service, []
     Choose(name, usual_setup(name).players, input="tap" if way == "simulated" else way).run(service)
     await visitor.wait()
-    faults += await faults_at_every_size(visitor, f"{name}-{way}-1-ready")
+    faults += await faults_at(sizes, visitor, f"{name}-{way}-1-ready")
     await visitor.press("Start", wait_ms=6500)
-    faults += await faults_at_every_size(visitor, f"{name}-{way}-2-playing")
+    faults += await faults_at(sizes, visitor, f"{name}-{way}-2-playing")
     await make_a_move(visitor)
-    faults += await faults_at_every_size(visitor, f"{name}-{way}-3-ruled")
+    faults += await faults_at(sizes, visitor, f"{name}-{way}-3-ruled")
     faults += await accessibility_faults(visitor.page)
     if not service.view.question and visitor.game.phase == "playing":
         service.controls.act("pause")
         await visitor.wait()
-        faults += await faults_at_every_size(visitor, f"{name}-{way}-4-paused")
+        faults += await faults_at(sizes, visitor, f"{name}-{way}-4-paused")
         if visitor.game.on_stopwatch:
             service.controls.finish(visitor.game.players[0], service.table.now_ms)
     service.table.stop()
     await visitor.wait()
-    faults += await faults_at_every_size(visitor, f"{name}-{way}-5-over")
+    faults += await faults_at(sizes, visitor, f"{name}-{way}-5-over")
     assert not faults, "\n".join(map(str, faults))
 
 
-async def test_the_dialogs_and_the_other_pages_fit_every_screen_and_are_accessible(visit):
-    visitor = await visit(board=FULL)
+@pytest.mark.parametrize(
+    ("board", "sizes"), [(SMALL, [SIZES[0], SIZES[-2]]), pytest.param(FULL, SIZES, marks=pytest.mark.slow)]
+)
+async def test_the_dialogs_and_the_other_pages_fit_every_screen_and_are_accessible(visit, board, sizes):
+    visitor = await visit(board=board)
     page, faults = visitor.page, []
     Players(visitor.rig)
     visitor.rig.run_until(lambda: visitor.game.phase == "finished", 300_000)
     await visitor.wait()
 
     async def check(label):
-        async for where in resized(page, label):
+        async for where in resized(page, sizes, label):
             faults.extend(f"{where}: {box} overflows" for box in await overflowing(page))
         faults.extend((label, *fault) for fault in await accessibility_faults(page))
 

@@ -16,6 +16,8 @@ from tests.boards import FULL
 from tests.cases import slow_except
 from tests.simulator.calibrations import calibrate_once
 
+FAR_APART = [("B1", 0), ("D1", 1)]
+
 
 def calibrated(world, spoil=lambda scans: scans):
     return calibrate_once(world.board, spoil(world.still_scans(False)), spoil(world.still_scans(True)))
@@ -81,7 +83,7 @@ def test_dead_stuck_and_noisy_sensors_are_named_with_remedies_and_their_slots_st
     assert events_of(world, calibration) == [("placed", "A1", "up")]
 
 
-@pytest.mark.parametrize("pair", [(("A1", 1), ("A1", 2)), (("B1", 0), ("D1", 1)), (("F3", 2), ("F4", 0))])
+@pytest.mark.parametrize("pair", slow_except([[("A1", 1), ("A1", 2)], FAR_APART, [("F3", 2), ("F4", 0)]], FAR_APART))
 def test_swapped_sensors_are_named(pair):
     channels = [FULL.piece[slot].channels[n] for slot, n in pair]
 

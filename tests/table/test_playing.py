@@ -213,6 +213,7 @@ def test_and_with_three_players(game):
     assert simulate(SMALL, usual_setup(game, 3), 8, "hall")[0]["finished"]
 
 
+@pytest.mark.slow
 def test_a_full_board_is_timed_within_ten_milliseconds_of_the_truth():
     report, _ = simulate(FULL, usual_setup("time"), 99, "hall")
     assert (report["pieces"], report["pajiggles"]) == (61, report["true_pajiggles"]) and report["pajiggles"] > 0

@@ -11,6 +11,7 @@ from companion.games.triazzle.game import Triazzle
 from companion.service.opponent import think
 from hardware.base.files import load_board
 from hardware.base.triazzle.geometry import TriazzleGeometry, layout_of
+from tests.cases import slow_except
 from tests.triazzle.positions import GEOMETRY, STAR, Race
 
 
@@ -68,7 +69,9 @@ def test_and_what_trying_every_placement_of_four_random_pieces_gives():
     assert len(set(counts)) > 5
 
 
-@pytest.mark.parametrize("names", [["Green", "Blue"], ["Blue", "Orange"], ["Orange", "Green"]])
+@pytest.mark.parametrize(
+    "names", slow_except([["Green", "Blue"], ["Blue", "Orange"], ["Orange", "Green"]], ["Green", "Blue"])
+)
 def test_legal_moves_lead_each_colour_of_the_built_in_board_from_home_to_the_win(names):
     race, found = Race(players=players_named(names)), None
     for seed in count():

@@ -15,6 +15,7 @@ from companion.simulation.triazzle.players import TriazzlePlayers
 from hardware.base.events import UNSURE_HEIGHT
 from hardware.base.lights import AMBER, BLUE, GREEN, WHITE
 from hardware.simulator.triazzle import FrogPiece
+from tests.cases import slow_except
 from tests.table.helpers import choose, pointer, press, restart
 from tests.triazzle.positions import BESIDE, FAR, GEOMETRY, MATCHING, PLAIN, STAR, TRAIL, WITH_TWIN, Race, stacks_of
 
@@ -64,7 +65,7 @@ def test_the_command_plays_to_a_win_with_hops_and_extra_moves_and_the_referee_ne
     assert json.loads(pajaggle("referee", "triazzle", log, "--json").out)["scores"] == report["scores"]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_except(range(8), 0, 1))
 def test_simulated_players_come_to_a_hop_whatever_the_seed(make_rig, seed):
     rig = make_rig(STAR, seed=seed, tray="none")
     TriazzlePlayers(rig)
