@@ -2,8 +2,10 @@
 
 import signal
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
+
+from hardware.base.errors import InputError
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -30,6 +32,15 @@ def process_worker() -> Executor:
 
     # Ctrl-C reaches the whole process group; the service ends this worker itself.
     return ProcessPoolExecutor(1, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+
+
+def work_apart(work: Callable[[], Value], failure: str) -> Value:
+    """Work in a process of its own, so that the memory comes back afterwards, and running out spares the game."""
+    with process_worker() as worker:
+        try:
+            return worker.submit(work).result()
+        except (BrokenExecutor, MemoryError) as error:
+            raise InputError(failure) from error
 
 
 def thread_worker() -> Executor:

@@ -10,13 +10,13 @@ from typing import Any
 from aiohttp import web
 
 from companion.base.settings import set_board
+from companion.base.workers import work_apart
 from companion.boards.store import BoardStore
 from companion.program.running import Companion
 from companion.service.camera_choice import CameraChoice
 from companion.service.inputs.camera import CameraInput
 from companion.service.inputs.camera_watch import Sight
 from companion.web.camera_messages import CameraList, CameraWanted, MappedBoard, MappingWanted, PlacedCorners
-from companion.web.editor_routes import work_apart
 from companion.web.replies import json_response, page
 from companion.web.requests import read_json
 from companion.web.rights import OWNER, SCREEN

@@ -3,15 +3,13 @@
 import asyncio
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from aiohttp import web
 
-from companion.base.workers import process_worker
+from companion.base.workers import work_apart
 from companion.program.running import Companion
 from companion.web.editor_boards import SavedBoardRoutes
 from companion.web.editor_messages import (
@@ -38,7 +36,6 @@ from hardware.vision.mapping import MAX_PHOTO_BYTES, TOO_LARGE, check_size
 from hardware.vision.mapping.check_print import check_sheets
 from hardware.vision.mapping.layout import propose_ids, propose_links, propose_sides
 
-Answer = TypeVar("Answer")
 NO_MEMORY = "the photo could not be read, most likely for lack of memory; try a smaller one"
 
 
@@ -114,15 +111,6 @@ async def _receive(request: web.Request, photo: Path, limit: int) -> None:
                 raise InputError(TOO_LARGE)
             with file_errors(photo):
                 file.write(chunk)
-
-
-def work_apart(work: Callable[[], Answer], failure: str) -> Answer:
-    """Work in a process of its own, so that the memory comes back afterwards, and running out spares the game."""
-    with process_worker() as worker:
-        try:
-            return worker.submit(work).result()
-        except (BrokenExecutor, MemoryError) as error:
-            raise InputError(failure) from error
 
 
 def _read_photo(photo: Path, query: PhotoQuery) -> bytes:

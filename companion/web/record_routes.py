@@ -4,13 +4,14 @@ import asyncio
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from companion.base.workers import process_worker
+from companion.base.workers import work_apart
 from companion.games import all_games
 from companion.program.running import Companion
 from companion.records import run_lists, statistics
@@ -32,6 +33,7 @@ Answer = TypeVar("Answer")
 Whole = Annotated[int, Meta(ge=0, lt=2**62)]
 LISTED_PLAYERS = 200
 EXPORTED_IN_A_THREAD = 300
+NO_MEMORY = "the export could not be made, most likely for lack of memory; try one player at a time"
 
 
 class Query(Struct, frozen=True):
@@ -167,11 +169,7 @@ class RecordRoutes:
         if path is None:
             return download(await self._ask(lambda store: export(store, *wanted)), f"pajaggle.{query.format}")
         async with self.one_at_a_time:  # in a thread, seconds of Python would keep the referee from its turn
-            worker = process_worker()
-            try:
-                content = await asyncio.wrap_future(worker.submit(export_file, path, *wanted))
-            finally:
-                worker.shutdown(wait=False)
+            content = await asyncio.to_thread(work_apart, partial(export_file, path, *wanted), NO_MEMORY)
         return download(content, f"pajaggle.{query.format}")
 
     async def _backup(self, request: web.Request) -> web.Response:
