@@ -5,7 +5,6 @@ import queue
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -16,21 +15,12 @@ from companion.event import broker
 from companion.event.membership import load_membership, parse_invitation
 from companion.event.messages import DOWN, PUBLIC, UP
 from tests.programs import program
-from tests.table.test_command_line import playing
+from tests.table.test_command_line import eventually, playing
 
 
 @pytest.fixture(autouse=True)
 def mosquitto():
     program("mosquitto_passwd")
-
-
-def eventually(find, limit_seconds=30):
-    """Other processes cannot be put on the test's clock."""
-    end = time.monotonic() + limit_seconds
-    while not (found := find()):
-        assert time.monotonic() < end
-        time.sleep(0.05)
-    return found
 
 
 def answers(port):

@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 from companion.referee.preparing import usual_setup
-from tests.event.test_broker import eventually
-from tests.table.test_command_line import playing
+from tests.table.test_command_line import eventually, playing
 
 ALONE = """
 import sys

@@ -3,6 +3,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from urllib.request import urlopen
 
@@ -12,6 +13,15 @@ import pytest
 from companion.base.settings import load_settings
 from companion.records.store import Store, records_path
 from tests.boards import SMALL
+
+
+def eventually(find, limit_seconds=30):
+    """Other processes cannot be put on the test's clock."""
+    end = time.monotonic() + limit_seconds
+    while not (found := find()):
+        assert time.monotonic() < end
+        time.sleep(0.05)
+    return found
 
 
 @contextmanager
@@ -102,6 +112,7 @@ def test_off_a_pi_the_pi_settings_run_and_say_what_is_missing(pajaggle, data_fol
     path.write_text(wired.replace("count = 1", f'ports = ["{data_folder}/no-such-port"]'))
     assert load_settings(data_folder).panel.timer
     with playing() as ask:
+        eventually(lambda: len(ask()["notices"]) >= 4)  # each output is opened in a thread of its own
         state = ask()
     problems = " ".join(notice["text"] for notice in state["notices"])
     assert all(
