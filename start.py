@@ -82,7 +82,7 @@ def install_test_tools() -> None:
     is_current = receipt.exists() and receipt.stat().st_mtime >= (ROOT / "package.json").stat().st_mtime
     if not (is_current or succeeds(npm, "install", "--loglevel=error", "--no-audit", "--no-fund", "--no-package-lock")):
         print("start.py: npm failed. Check the connection to the internet, and try again.", file=sys.stderr)
-    has_browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    has_browser = any(map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
     if not (has_browser or succeeds(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")):
         print("start.py: no browser could be fetched. Install one: sudo apt install chromium", file=sys.stderr)
 
