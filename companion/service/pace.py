@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from companion.games.core.game import Game
 from companion.games.core.setup import Setup
-from companion.records.runs import category_of, kind_of, split_names, splits_of
+from companion.records.runs import category_of, kind_of, split_names, splits_of, tie_unit
 from companion.records.statistics import Best, best_of, scores_in
 from companion.records.store import Store
 from companion.records.writer import RecordWriter
@@ -106,7 +106,8 @@ class Pacer:
         top = (min if game.lowest_wins else max)(scores, default=None)
         ghost = self._rivals.ghost
         ghost_slots = [find.slot for find in ghost.finds[: self._ghost_count]] if ghost else []
-        record = best is not None and top != best.score
+        unit = tie_unit(type(game))
+        record = best is not None and top is not None and top // unit != best.score // unit
         return Pace(player, top, behind_ms, splits, record, game.setup.ghost if ghost else None, ghost_slots)
 
     def _ranked_score(self, seat: int, amended: AmendedGame | None) -> int | None:

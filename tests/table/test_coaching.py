@@ -149,3 +149,23 @@ def test_a_hint_names_a_socket_and_marks_the_game(make_rig):
     rig.run_for(100)
     assert rig.service.view.calls[-1].text in ("Hint: try F2.", "Hint: try F3.")
     assert rig.service.view.result.marks == ["hinted"]
+
+
+@pytest.mark.parametrize(("best_ms", "record"), [(4209, False), (4210, True)])
+def test_a_time_that_is_shown_as_the_best_is_no_new_best(make_rig, best_ms, record):
+    store = Store(None)
+    keep(store, time_run("Ann", 2, 2, best_ms / 1000 - 4), "simulated")
+    rig = make_rig(tray="none", store=store)
+    start_time(rig, "Ann")
+    tap_every(rig, 200, ORDER)
+    assert (rig.service.presenter.pace.best, rig.service.presenter.pace.record) == (4200, record)
+
+
+def test_every_beat_of_the_countdown_is_spoken(make_rig):
+    rig, heard = make_rig(tray="none"), []
+    Choose("time", players_named(["Ann"]), input="tap").run(rig.service)
+    press(rig, "go")
+    for _ in range(35):
+        heard.append(rig.service.presenter.narrator.speech[0])
+        rig.run_for(100)
+    assert [words.split()[0] for words in dict.fromkeys(heard)] == ["3.", "2.", "1.", "Go."]

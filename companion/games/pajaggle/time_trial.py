@@ -12,7 +12,7 @@ class Time(Heats):
     menu_order = 1
     task = "Seat every piece, the centerpiece last."
     how_to_play = (
-        "Fill the board as fast as you can. The clock starts after 3-2-1 and stops when the centerpiece goes in, "
+        "Fill the board as fast as you can. The clock starts after 3-2-1, and the centerpiece must go in "
         "last of all. With several players or teams, the quickest wins."
     )
     score_unit = "milliseconds; the lowest wins"

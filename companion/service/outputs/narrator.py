@@ -14,18 +14,24 @@ class Narrator:
         self._said: dict[str, object] = {}
         self._latest: tuple[int, list[Call]] = (0, [])
         self._calls = ""
+        self._waiting: list[str] = []
         self.speech: tuple[str, int] = ("", 0)  # the latest words, and how many times there have been new ones
 
     def say(self, **topics: object) -> None:
-        """Speak the topics that have changed. A topic is its words or, if they can be news twice, a longer tuple."""
+        """Note the topics that have changed. A topic is its words or, if they can be news twice, a longer tuple."""
         news = [words for topic, words in topics.items() if words and words != self._said.get(topic)]
         self._said |= topics
-        texts = [str(words[0] if isinstance(words, tuple) else words) for words in news]
+        self._waiting += [str(words[0] if isinstance(words, tuple) else words) for words in news]
+
+    def speak(self) -> tuple[str, int]:
+        """The speech, with all that was noted in one breath, since new words cut the old ones short."""
+        texts, self._waiting = self._waiting, []
         if text := " ".join(text if text[-1] in ".!?" else f"{text}." for text in dict.fromkeys(texts) if text):
             self.speech = (text, self.speech[1] + 1)
+        return self.speech
 
     def tell(self, view: View, pace: Pace | None, quick: bool, notices: list[str], question: str | None) -> None:
-        """Speak what is new in the game. In a `quick` one, a piece that goes in gets only the count."""
+        """Note what is new in the game. In a `quick` one, a piece that goes in gets only the count."""
         latest = (view.call_count, view.calls[-1:])
         if latest != self._latest:
             fresh = view.calls[-max(view.call_count - self._latest[0], 1) :]

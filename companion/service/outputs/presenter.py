@@ -64,7 +64,7 @@ class Presenter:
         step, seats, answer = self._guides.step, self._panel.seats, self._panel.answer
         shown = step or seats or answer
         self._readout = shown.readout if shown else None
-        self.tick()
+        self._follow_time()
         if step:
             self.narrator.say(
                 guide=" ".join(
@@ -82,10 +82,15 @@ class Presenter:
             self.narrator.tell(
                 self.view, self.pace, table.game.lead_in_ms > 0, spoken, answer.words if answer else None
             )
-        self._outputs.speak(self.narrator.speech, now)
+        self._outputs.speak(self.narrator.speak(), now)
 
     def tick(self) -> None:
         """Update what changes with time alone."""
+        self._follow_time()
+        if self.narrator.speech != (speech := self.narrator.speak()):
+            self._outputs.speak(speech, self._table.timeline.host_ms())
+
+    def _follow_time(self) -> None:
         outputs, now, journal_now = self._outputs, self._table.timeline.host_ms(), self._table.now_ms
         outputs.light(self._scenes, self._covered, now)
         outputs.write(self._timer_text(journal_now), now)
@@ -94,7 +99,6 @@ class Presenter:
             if beat:
                 outputs.play(beat[0], now)
                 self.narrator.say(beat=str(beat[1] or "Go"))
-                outputs.speak(self.narrator.speech, now)
         outputs.advance_sound(now)
 
     def _latest_call(self) -> tuple[int, Call] | None:
