@@ -157,7 +157,9 @@ def _check(settings: Settings) -> None:
 
 def _check_name(setting: str, name: str, built_in: tuple[str, ...], group: str) -> None:
     if name not in built_in and name not in (outside := entry_points(group=group).names):
-        raise InputError(f"{setting} must be one of {', '.join([*built_in, *sorted(outside)])}, not {name!r}")
+        known = ", ".join([*built_in, *sorted(outside)])
+        remedy = "If it comes from a package, install that again, as after each upgrade."
+        raise InputError(f"{setting} must be one of {known}, not {name!r}. {remedy}")
 
 
 def set_board(folder: Path, file: str | None, kind: BoardKind = "pajaggle") -> None:

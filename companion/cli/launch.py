@@ -6,6 +6,7 @@ import secrets
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from threading import Timer
 
 import click
 from msgspec.structs import replace
@@ -31,6 +32,7 @@ from hardware.base.board import Board, BoardKind
 from hardware.base.files import load_board
 
 SIMULATED_TRAYS = 4
+LEAVING_SECONDS = 3
 
 
 class ServiceBuilder:
@@ -112,6 +114,7 @@ class ServiceBuilder:
             tray=tray if tray and tray in simulation.trays else simulation.trays[0],
             boards=self._options.boards or SIMULATED_TRAYS,
             leds=self._settings.leds,
+            outputs=self._settings.panel.outputs,
             store=self._open_store(simulated=True),
             calibrations=self._simulated_calibrations.setdefault(board.key, CalibrationStore(None, board)),
             clocks=system_clocks(),
@@ -136,6 +139,10 @@ def launch(options: Options) -> None:
         companion = Companion(builder.plan(board, options.sim), builder)
         ready = partial(_announce, companion, listener.getsockname()[1], pairing)
         asyncio.run(serve(companion, pairing, folder, listener, ready))
+    # All is saved, but Python would wait for ever for the thread of a display or a camera that hangs.
+    leaving = Timer(LEAVING_SECONDS, os._exit, [0])
+    leaving.daemon = True
+    leaving.start()
 
 
 def _announce(companion: Companion, port: int, pairing: Pairing | None) -> None:

@@ -62,6 +62,7 @@ class Rig:
         tray: str = "hall",
         boards: int = 1,
         leds: LedSettings | None = None,
+        outputs: tuple[str, ...] = (),
         store: Store | RecordWriter | None = None,
         clocks: Clocks | None = None,
         make_worker: MakeWorker = InlineWorker,
@@ -90,7 +91,7 @@ class Rig:
         self.settings = replace(
             self._make_trays(tray, boards, open_port, calibrated),
             leds=replace(leds, driver="pico" if leds.driver == "pico" and tray == "hall" else "spi"),
-            panel=PanelSettings(timer=True, buttons=True, buzzer=True),
+            panel=PanelSettings(timer=True, buttons=True, buzzer=True, outputs=outputs),
         )
         self.platform = Platform(
             buses=self.buses,

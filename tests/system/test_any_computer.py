@@ -88,7 +88,8 @@ def test_another_programs_output_may_be_in_any_encoding():
 
 def interrupted(script):
     """Runs a script that presses Ctrl+C itself, in a process group of its own."""
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, start_new_session=True)
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=60)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
@@ -118,6 +119,27 @@ sys.argv[1:] = ["play", "--port", "0"]
 main()
 """)
     assert (done.returncode, done.stdout) == (0, "saved\n"), done.stderr
+
+
+def test_ctrl_c_ends_a_simulator_whose_output_hangs(data_folder):
+    (data_folder / "settings.toml").write_text('[panel]\noutputs = ["voice"]\n')
+    done = interrupted(f"""
+import os, sys, threading
+from companion.cli import launch, main
+from companion.service.outputs import devices
+from hardware.drivers.outputs import Voice
+ready = threading.Event()
+def hang(*_):
+    ready.wait()
+    print("hanging", flush=True)
+    os.kill(os.getpid(), {signal.SIGINT:d})
+    threading.Event().wait()
+Voice.__init__, launch._announce = hang, lambda *_: ready.set()
+launch.LEAVING_SECONDS = devices.CLOSING_SECONDS = 0.1
+sys.argv[1:] = ["play", "--sim", "--tray", "reed", "--port", "0"]
+main()
+""")
+    assert (done.returncode, done.stdout) == (0, "hanging\n"), done.stderr
 
 
 def test_without_npm_start_fetches_node_and_goes_on_when_a_download_fails(tmp_path, monkeypatch, capsys):
