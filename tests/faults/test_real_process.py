@@ -85,7 +85,7 @@ def test_it_starts_and_plays_on_a_full_disk_refuses_a_second_instance_and_saves_
 @pytest.mark.slow
 def test_with_100_000_stored_games_statistics_and_exports_during_play_lose_no_move(options, data_folder, records):
     fill(data_folder, 100_000, 20_000)
-    paths = ["kinds", "leaderboard?kind=1", "profile?kind=1&player=P0", "players?player=77", "export?format=json"]
+    paths = ["kinds", "leaderboard?board=1", "profile?kind=1&player=1", "players?name=77", "export?format=json"]
     answers, states = [], []
     with playing(*options) as ask:
         browser = Thread(target=lambda: answers.extend(ask(f"api/records/{path}") for path in paths * 3))
